@@ -1,0 +1,1 @@
+"""The presets that --preset reads."""

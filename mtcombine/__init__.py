@@ -1,0 +1,1 @@
+"""Combine machine translations, score their words, and harvest the good ones."""

@@ -1,0 +1,7 @@
+"""`python -m mtcombine`."""
+
+import sys
+
+from mtcombine.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""TER and TERp within a language; word alignment across two."""

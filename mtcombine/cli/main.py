@@ -1,0 +1,77 @@
+"""The `mtcombine` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.progress import LOGGER
+
+COMMANDS = {
+    "combine": "combine several systems' translations into one",
+    "tune": "learn a combination model from references",
+    "score": "score translations against references",
+    "export": "write a folder that stock Moses decodes and tunes",
+    "restore": "turn Moses' output back into finished text",
+    "import-weights": "make a model from weights that Moses tuned",
+    "lm": "estimate an n-gram language model",
+    "confidence": "say which words and segments of one engine to trust",
+    "harvest": "keep the confident segments as a parallel corpus",
+    "report": "show a details file as an HTML page",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="mtcombine",
+        description="Combine machine translations, score their words, harvest the good ones.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if arguments[:1] == [name]:  # Only the chosen command's module is loaded.
+            module = importlib.import_module(f"mtcombine.cli.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(arguments)
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"mtcombine {version('mtcombine')}")
+        return 0
+    if "run" not in args:
+        parser.print_help(sys.stderr)
+        return 2
+    return run_reporting_errors("mtcombine", lambda: args.run(args))
+
+
+def run_reporting_errors(program: str, job: Callable[[], object]) -> int:
+    """Run `job` with notices on stderr, and turn a foreseeable failure into one line and an exit status."""
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter(f"{program}: %(message)s"))
+    LOGGER.addHandler(handler)
+    try:
+        job()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes stdout once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        LOGGER.error("interrupted")
+        return 128 + signal.SIGINT
+    except MtcombineError as error:
+        LOGGER.error("error: %s", error)
+        return 1
+    except OSError as error:
+        LOGGER.error("error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)
+        return 1
+    finally:
+        LOGGER.removeHandler(handler)
+    return 0

@@ -1,0 +1,1 @@
+"""Several engines' translations in, one better translation out."""

@@ -1,0 +1,1 @@
+"""Which words and segments of one engine's output to trust."""

@@ -1,0 +1,56 @@
+"""What the search takes and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.lm.table import NgramTable
+from mtcombine.runtime.ragged import Ragged
+
+# Features that the search counts itself, with Moses' signs. They end every feature vector.
+SEARCH_FEATURES = ("Distortion", "WordPenalty", "PhrasePenalty")
+
+
+class Lattices(NamedTuple):
+    """The translation options of a batch of segments.
+
+    An option rewrites the source positions `start` to `end` (excluded) as its target words. Any
+    acyclic word graph is such a set, searched without reordering: its nodes are the positions.
+    """
+
+    lengths: np.ndarray  # int32 [segments]: source positions
+    first_option: np.ndarray  # int64 [segments + 1]; a segment's options may come in any order
+    start: np.ndarray  # int32 [options]
+    end: np.ndarray  # int32 [options]
+    targets: Ragged  # a row of word numbers for each option
+    features: np.ndarray  # float32 [options, option features]
+
+
+class LanguageFeature(NamedTuple):
+    """An n-gram table as a feature of the search."""
+
+    table: NgramTable
+    word_map: np.ndarray  # int32: the table's number for each word number of the lattices
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    nbest: int = 1
+    distortion_limit: int = 0  # 0 is monotone, -1 unlimited
+    stack: int = 200  # 0 keeps every hypothesis
+    beam_threshold: float = 1e-5  # 0 keeps every hypothesis
+
+
+class Candidates(NamedTuple):
+    """Each segment's distinct outputs, best first. A segment with no complete path has none."""
+
+    first: np.ndarray  # int64 [segments + 1]
+    words: Ragged  # a row for each candidate
+    features: np.ndarray  # [candidates, option features + language features + SEARCH_FEATURES]
+    scores: np.ndarray  # float64 [candidates]
+
+
+def feature_count(lattices: Lattices, languages: Sequence[LanguageFeature]) -> int:
+    return lattices.features.shape[1] + len(languages) + len(SEARCH_FEATURES)

@@ -1,0 +1,1 @@
+"""Translation metrics as statistics that sum over segments."""

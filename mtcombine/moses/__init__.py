@@ -1,0 +1,1 @@
+"""Moses' file formats, running Moses, and standing in for it."""

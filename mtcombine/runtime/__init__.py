@@ -1,0 +1,1 @@
+"""Errors, safe writes, progress, compiled kernels and batches."""

@@ -1,0 +1,53 @@
+"""How hot loops are compiled, decided in one place."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from mtcombine.runtime.progress import notice
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and runs without the GIL."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def subkernel(function: Function) -> Function:
+    """Compile a function that only kernels call. Without a Python wrapper it compiles faster."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def leaf(function: Function) -> Function:
+    """Compile a subkernel that neither makes nor returns an array.
+
+    It skips reference counting, which otherwise costs two atomic operations for each array
+    argument on each call.
+    """
+    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    notice("compiling for this machine; later runs start at once")
+
+
+class _CompileListener(event.Listener):
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("mtcombine."):
+            _announce_compiling()
+
+    def on_end(self, ended: event.Event) -> None:
+        """Nothing is left to say."""
+
+
+event.register("numba:compile", _CompileListener())

@@ -1,0 +1,63 @@
+"""Rows of unequal length in two flat arrays, the form in which kernels take text."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Ragged(NamedTuple):
+    """Row i is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: np.ndarray  # int32
+    offsets: np.ndarray  # int64, one more than there are rows
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def row(self, index: int) -> np.ndarray:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        """The given rows, in the given order."""
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        offsets = offsets_of(lengths)
+        places = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return Ragged(self.values[places], offsets)
+
+
+def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ragged(rows: Sequence[Sequence[int]]) -> Ragged:
+    offsets = offsets_of([len(row) for row in rows])
+    return Ragged(np.fromiter(itertools.chain.from_iterable(rows), np.int32, offsets[-1]), offsets)
+
+
+def code_points(texts: Sequence[str]) -> Ragged:
+    """Each text as a row of its code points."""
+    values = np.frombuffer(bytearray("".join(texts), "utf-32-le", "surrogatepass"), np.int32)
+    return Ragged(values, offsets_of([len(text) for text in texts]))
+
+
+class Vocabulary(dict[str, int]):
+    """Numbers strings from 0 in order of first sight; `list(vocabulary)` gives them back."""
+
+    def __missing__(self, word: str) -> int:
+        number = self[word] = len(self)
+        return number
+
+    def number(self, words: Iterable[str]) -> np.ndarray:
+        return np.fromiter(map(self.__getitem__, words), np.int32)
+
+    def encode(self, rows: Sequence[Sequence[str]]) -> Ragged:
+        values = self.number(itertools.chain.from_iterable(rows))
+        return Ragged(values, offsets_of([len(row) for row in rows]))

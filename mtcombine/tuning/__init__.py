@@ -1,0 +1,1 @@
+"""Optimisers of log-linear weights, over any source of candidates."""
