@@ -1,0 +1,119 @@
+"""The details file: JSON Lines, one record a segment, with a confidence for it and for each word."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mtcombine.formats.lines import iterate_raw_lines
+from mtcombine.formats.paths import shown
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike
+from mtcombine.text.cleaning import clean
+
+_DECIMALS = 6
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
+
+
+@dataclass(slots=True)
+class Word:
+    """`start` and `end` count code points of the record's text, `end` excluded."""
+
+    text: str
+    start: int
+    end: int
+    confidence: float
+    ok: bool
+    systems: Sequence[str] | None = None  # In a combination, those that support the word in its context.
+
+
+@dataclass(slots=True)
+class Record:
+    """Scores and confidences run from 0 to 1, and higher is better."""
+
+    id: str
+    text: str
+    score: float
+    words: Sequence[Word]
+    source_hash: str | None = None
+    backbone: str | None = None
+    spliced: bool | None = None
+    locked: bool = False  # Passed through as its file demands, so the score is no estimate.
+
+
+def source_hash(source: str) -> str:
+    """A short hash of a source segment, the same whatever its spacing."""
+    return hashlib.blake2b(" ".join(clean(source).split()).encode(), digest_size=8).hexdigest()
+
+
+def format_record(record: Record) -> str:
+    """One line of JSON, without its line end."""
+    fields = {
+        "id": record.id,
+        "text": record.text,
+        "score": round(float(record.score), _DECIMALS),
+        "words": [_word_fields(word) for word in record.words],
+        "source_hash": record.source_hash,
+        "backbone": record.backbone,
+        "spliced": None if record.spliced is None else bool(record.spliced),
+        "locked": record.locked or None,
+    }
+    line = _encode({name: value for name, value in fields.items() if value is not None})
+    # JSON allows these bare, but many programs end a line at them.
+    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+
+
+def _word_fields(word: Word) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "text": word.text,
+        "start": int(word.start),
+        "end": int(word.end),
+        "confidence": round(float(word.confidence), _DECIMALS),
+        "ok": bool(word.ok),
+    }
+    if word.systems is not None:
+        fields["systems"] = list(word.systems)
+    return fields
+
+
+def read_details(path: PathLike, *, words: bool = True) -> Iterator[Record]:
+    """The records of a details file. It reads much faster without their `words`."""
+    for number, line in enumerate(iterate_raw_lines(path), 1):
+        if not line.strip():
+            continue
+        try:
+            yield _parse_record(json.loads(line), words)
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise MtcombineError(
+                f"{shown(path)}, line {number}: not a details record ({reason}); "
+                "give a file from `combine --details` or `confidence predict`"
+            ) from error
+
+
+def _parse_record(fields: dict[str, Any], with_words: bool) -> Record:
+    if not isinstance(fields, dict) or not isinstance(fields["text"], str):
+        raise TypeError("it has no text")
+    return Record(
+        str(fields["id"]),
+        fields["text"],
+        _share(fields["score"]),
+        [_parse_word(word) for word in fields.get("words", ())] if with_words else (),
+        fields.get("source_hash"),
+        fields.get("backbone"),
+        fields.get("spliced"),
+        bool(fields.get("locked")),
+    )
+
+
+def _parse_word(fields: dict[str, Any]) -> Word:
+    confidence = _share(fields["confidence"])
+    start, end = int(fields["start"]), int(fields["end"])
+    return Word(fields["text"], start, end, confidence, bool(fields["ok"]), fields.get("systems"))
+
+
+def _share(value: float) -> float:
+    if not (isinstance(value, int | float) and 0 <= value <= 1):
+        raise ValueError(f"{value!r} is not a number from 0 to 1")
+    return float(value)

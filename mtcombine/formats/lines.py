@@ -1,0 +1,138 @@
+"""Files of one segment a line. Lines end at LF or CRLF, as `wc -l` and Moses count them."""
+
+import codecs
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from mtcombine.formats.paths import read_blocks, shown
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike, open_output
+from mtcombine.text.cleaning import clean
+
+Item = TypeVar("Item")
+
+# UTF-32's little-endian mark starts as UTF-16's does, so it comes first.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_ENDED: Any = object()
+
+
+def iterate_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """The text of a file, in blocks. A byte order mark overrules `encoding`, and is dropped."""
+    blocks = read_blocks(path)
+    first = next(blocks, b"")
+    for mark, marked_encoding in _BYTE_ORDER_MARKS.items():
+        if first.startswith(mark):
+            first, encoding = first[len(mark) :], marked_encoding
+            break
+    decoder = codecs.getincrementaldecoder(check_encoding(encoding))()
+    line = 1
+    for block in itertools.chain([first], blocks, [b""]):
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].decode(encoding, "replace").count("\n")
+            raise _wrong_encoding(path, line, encoding) from error
+        if block is first and text[:200].count("\0") * 4 > len(text[:200]):  # UTF-16 without its mark.
+            raise _wrong_encoding(path, 1, encoding)
+        line += text.count("\n")
+        yield text
+
+
+def _wrong_encoding(path: PathLike, line: int, encoding: str) -> MtcombineError:
+    return MtcombineError(
+        f"{shown(path)}, line {line}: not {encoding} text; save the file as UTF-8, "
+        "or name its encoding with --encoding (such as cp1252, gb18030 or utf-16-le)"
+    )
+
+
+def check_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise MtcombineError(f"{encoding!r} is not a text encoding; try utf-8 or cp1252") from None
+    return encoding
+
+
+def _line_blocks(path: PathLike, encoding: str) -> Iterator[list[str]]:
+    unfinished: list[str] = []
+    has_line_feed = False
+    for text in iterate_text(path, encoding):
+        unfinished.append(text)
+        if "\n" in text:
+            has_line_feed = True
+            # Files joined with `cat` keep their byte order marks.
+            lines = "".join(["\n", *unfinished]).replace("\n\ufeff", "\n").split("\n")
+            unfinished = [lines.pop()]
+            yield lines[1:]
+    if last := "".join(unfinished):
+        yield [last] if has_line_feed else last.removesuffix("\r").split("\r")
+
+
+def iterate_raw_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """Lines as they stand, without their LF. A file with no LF at all is split at CR."""
+    return itertools.chain.from_iterable(_line_blocks(path, encoding))
+
+
+def iterate_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """The cleaned lines of a plain or compressed file, or of stdin for `-`."""
+    return map(clean, iterate_raw_lines(path, encoding))
+
+
+def read_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
+    return list(iterate_lines(path, encoding))
+
+
+def read_parallel(paths: Sequence[PathLike], encoding: str = "utf-8") -> list[list[str]]:
+    """The lines of each file, checked to be as many in all."""
+    files = [read_lines(path, encoding) for path in paths]
+    size = sum(1 for _ in zip_parallel(files, [shown(path) for path in paths]))
+    return [lines[:size] for lines in files]
+
+
+def zip_parallel(
+    streams: Sequence[Iterable[Item]], labels: Sequence[str], has_text: Callable[[Item], object] = bool
+) -> Iterator[tuple[Item, ...]]:
+    """Zip files that must be equally long, but for blank lines that run past the shortest one's end."""
+    rows = itertools.zip_longest(*streams, fillvalue=_ENDED)
+    for size, row in enumerate(rows):
+        if _ENDED in row:
+            _check_rest_is_blank(itertools.chain([row], rows), size, labels, has_text)
+            return
+        yield row
+
+
+def _check_rest_is_blank(
+    rest: Iterable[tuple[Item, ...]], size: int, labels: Sequence[str], has_text: Callable[[Item], object]
+) -> None:
+    counts = [size] * len(labels)
+    for number, row in enumerate(rest, size + 1):
+        for file, item in enumerate(row):
+            if item is not _ENDED and has_text(item):
+                counts[file] = number
+        if number == size + 1:
+            shortest = row.index(_ENDED)
+    if max(counts) > size:
+        raise MtcombineError(
+            f"unequal line counts: {labels[shortest]} has {size}, but {labels[counts.index(max(counts))]} "
+            f"has {max(counts)}; every file needs one line a segment, empty where it has no text"
+        )
+
+
+def one_line(text: str) -> str:
+    """`text` with a space for each line break, so that it cannot shift the lines after it."""
+    return text.replace("\r\n", " ").replace("\n", " ") if "\n" in text else text
+
+
+def write_lines(path: PathLike | None, lines: Iterable[str]) -> None:
+    """Write UTF-8 lines to `path`, or to stdout for None or `-`. A failure leaves no partial file."""
+    with open_output(path) as file:
+        for line in lines:
+            file.write(f"{one_line(line)}\n".encode())

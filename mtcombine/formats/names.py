@@ -1,0 +1,53 @@
+"""What systems are called when the user gives only their paths."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from mtcombine.formats.paths import STDIN, without_format_suffix
+
+
+def name_paths(paths: Sequence[str], known: Collection[str] = ()) -> list[str]:
+    """Call each file by the parts of its path, split at `/` and `.`, that set it apart from the others.
+
+    Those parts depend on which files come together. So where they give none of the `known` names, a
+    model's for example, a known name that the path holds is taken instead.
+    """
+    files = [path for path in paths if path != STDIN]
+    names = dict(zip(files, _distinguishing_names(files), strict=True))
+    free = [name for name in known if name not in names.values()]
+    for path, name in names.items():
+        if name not in known and (held := _name_held(path, name, len(files) == 1, free)):
+            names[path] = held
+            free.remove(held)
+    return [names.get(path, "stdin") for path in paths]
+
+
+def _parts(path: str) -> list[str]:
+    return [part for part in re.split(r"[/.]", path) if part]
+
+
+def _distinguishing_names(paths: Sequence[str]) -> list[str]:
+    if len(set(paths)) < 2:
+        return [_lone_name(path) for path in paths]
+    whole = [os.path.normpath(without_format_suffix(path).absolute()) for path in paths]
+    folder = os.path.commonpath([Path(path).parent for path in whole])
+    parts = [_parts(path.removeprefix(folder)) for path in whole]
+    common = set(parts[0]).intersection(*parts)
+    return [
+        ".".join(part for part in own if part not in common) or _lone_name(path).rpartition(".")[2]
+        for path, own in zip(paths, parts, strict=True)
+    ]
+
+
+def _lone_name(path: str) -> str:
+    """The file's name, less its format and a language code at its end."""
+    return re.sub(r"(?<=.)\.[a-z]{2}$", "", without_format_suffix(path).name)
+
+
+def _name_held(path: str, name: str, is_alone: bool, known: Sequence[str]) -> str | None:
+    """The longest known name in `path`. Among other files it must hold all that sets this one apart."""
+    dotted = f".{'.'.join(_parts(path))}."
+    held = [other for other in known if f".{other}." in dotted and (is_alone or f".{name}." in f".{other}.")]
+    return max(held, key=len, default=None)

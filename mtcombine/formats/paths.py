@@ -1,0 +1,76 @@
+"""What a path says about its file, and the file's bytes."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike, open_input
+
+STDIN = "-"
+COMPRESSION_SUFFIXES = (".gz", ".xz", ".bz2", ".zst")
+
+_BLOCK_BYTES = 1 << 16
+
+# The suffix alone chooses the format, so that no line file is ever taken for a table or for markup.
+_FORMATS = {
+    ".tsv": "tsv",
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xml": "xml",
+    ".sgm": "sgml",
+    ".sgml": "sgml",
+    ".tmx": "tmx",
+    ".xlf": "xliff",
+    ".xliff": "xliff",
+    ".sdlxliff": "xliff",
+    ".mqxliff": "xliff",
+    ".mxliff": "xliff",
+    ".nbest": "nbest",
+    ".txt": "lines",
+}
+
+
+def _uncompressed(path: PathLike) -> Path:
+    path = Path(path)
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSION_SUFFIXES else path
+
+
+def format_of(path: PathLike | None) -> str:
+    return "lines" if path is None else _FORMATS.get(_uncompressed(path).suffix.lower(), "lines")
+
+
+def without_format_suffix(path: PathLike) -> Path:
+    """`path` less the suffixes that only name its format and its compression."""
+    path = _uncompressed(path)
+    return path.with_suffix("") if path.suffix.lower() in _FORMATS else path
+
+
+def shown(path: PathLike) -> str:
+    return "stdin" if path == STDIN else os.fspath(path)
+
+
+def can_reread(path: PathLike) -> bool:
+    """False for stdin, pipes and process substitution, which give their bytes once."""
+    return path != STDIN and Path(path).is_file()
+
+
+def check_exists(path: PathLike) -> None:
+    if path != STDIN and not Path(path).exists():
+        raise MtcombineError(f"cannot read {path}: there is no such file")
+    if path != STDIN and Path(path).is_dir():
+        raise MtcombineError(f"cannot read {path}: it is a folder; name the files in it")
+
+
+def read_blocks(path: PathLike) -> Iterator[bytes]:
+    """The bytes of a plain or compressed file, or of stdin for `-`."""
+    check_exists(path)
+    try:
+        with open_input(path) as file:
+            while block := file.read(_BLOCK_BYTES):
+                yield block
+    except Exception as error:  # Each decompressor has error types of its own.
+        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise MtcombineError(f"cannot read {shown(path)}: {reason}") from error

@@ -1,0 +1,77 @@
+"""The loop that the streaming commands share: rows in, translations and records out."""
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+
+from mtcombine.formats.details import Record, format_record, source_hash
+from mtcombine.formats.inputs import Inputs
+from mtcombine.formats.outputs import open_translations
+from mtcombine.formats.rows import Row
+from mtcombine.runtime.batches import cut_batches, map_batches
+from mtcombine.runtime.files import PathLike, check_outputs, open_output
+from mtcombine.runtime.progress import progress
+
+RowFunction = Callable[[list[Row]], Sequence[str] | Sequence[Record]]
+
+BATCH_CHARACTERS = 100_000
+_CHARACTERS_PER_ROW = 20  # Empty rows cost something too.
+
+
+def run_streaming(
+    function: RowFunction,
+    inputs: Inputs,
+    *,
+    output: PathLike | None = None,
+    details: PathLike | None = None,
+    fingerprint: str,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    label: str,
+) -> None:
+    """Write `function`'s translation of each row to `output`, and its record to `details`.
+
+    For either path, `-` is stdout and None writes nothing. `function` must be picklable, must return
+    records if `details` is given, and a row's result must not depend on its batch. It never sees a
+    locked row. `fingerprint` is any text that changes when the model or an option does.
+    """
+    check_outputs([output, details], inputs.paths)
+    total = inputs.check()
+    rows, rows_to_write = itertools.tee(inputs.rows())
+    work = functools.partial(_process, function, details is not None)
+    results = map_batches(work, cut_batches(rows, _size, BATCH_CHARACTERS), jobs=jobs, scheduler=scheduler)
+    with contextlib.ExitStack() as stack:
+        records = stack.enter_context(open_output(details)) if details else None
+        write = stack.enter_context(open_translations(output, inputs)) if output else None
+        for text, record in progress(itertools.chain.from_iterable(results), label, total):
+            row = next(rows_to_write)
+            if write:
+                write(row, text)
+            if records:
+                records.write(f"{record}\n".encode())
+
+
+def _size(row: Row) -> int:
+    return _CHARACTERS_PER_ROW + len(row.source or "") + sum(map(len, row.translations))
+
+
+def _process(function: RowFunction, with_records: bool, rows: list[Row]) -> list[tuple[str, str]]:
+    """Each row's text and formatted record. Workers format them, since the writer works alone."""
+    free = [row for row in rows if not row.locked]
+    results = iter(function(free) if free else ())
+    finished = []
+    for row in rows:
+        result = _locked_record(row) if row.locked else next(results)
+        if isinstance(result, Record):
+            finished.append((result.text, format_record(result) if with_records else ""))
+        elif with_records:
+            raise TypeError("details need a function that returns records")
+        else:
+            finished.append((str(result), ""))
+    return finished
+
+
+def _locked_record(row: Row) -> Record:
+    hashed = None if row.source is None else source_hash(row.source)
+    return Record(row.id, row.locked_text, 1.0, (), hashed, locked=True)

@@ -1,0 +1,64 @@
+"""Running one function over batches, in order and in bounded memory."""
+
+import collections
+import itertools
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+_BATCHES_AHEAD_PER_JOB = 2
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def cut_batches(items: Iterable[Batch], size_of: Callable[[Batch], int], limit: int) -> Iterator[list[Batch]]:
+    """Consecutive items, cut wherever their sizes reach `limit`."""
+    batch: list[Batch] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= limit:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def map_batches(
+    function: Callable[[Batch], Result],
+    batches: Iterable[Batch],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Result]:
+    """`map(function, batches)` on `jobs` threads (by default, one a core)."""
+    jobs = jobs or available_cores()
+    batches = iter(batches)
+    first = list(itertools.islice(batches, 2))
+    batches = itertools.chain(first, batches)
+    if jobs == 1 or len(first) < 2:
+        yield from map(function, batches)
+        return
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        futures = (pool.submit(function, batch) for batch in batches)
+        yield from _results_in_order(futures, jobs * _BATCHES_AHEAD_PER_JOB)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _results_in_order(futures: Iterable[Any], ahead: int) -> Iterator[Any]:
+    pending: collections.deque[Any] = collections.deque()
+    for future in futures:
+        pending.append(future)
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

@@ -1,0 +1,36 @@
+"""Cleaning and checking the lists of strings that the Python API is given."""
+
+from collections.abc import Iterable, Mapping
+
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.text.cleaning import clean
+
+
+def clean_segments(segments: Iterable[str], label: str) -> list[str]:
+    """Clean each segment as if it were read from a file. It may hold line breaks."""
+    if isinstance(segments, str | bytes | Mapping) or not isinstance(segments, Iterable):
+        raise MtcombineError(
+            f"{label} must be a list of strings, one a segment, not {type(segments).__name__}; "
+            "pass a single segment as [text]"
+        )
+    cleaned = []
+    for number, segment in enumerate(segments, 1):
+        if not isinstance(segment, str):
+            raise MtcombineError(
+                f"{label}, segment {number}: {segment!r:.40} is not a string; pass '' where there is no text"
+            )
+        cleaned.append(clean(segment.removeprefix("\ufeff")))
+    return cleaned
+
+
+def clean_parallel(columns: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    """Clean lists that must be equally long. The keys name them in messages."""
+    cleaned = {label: clean_segments(segments, label) for label, segments in columns.items()}
+    first = next(iter(cleaned), "")
+    for label, segments in cleaned.items():
+        if len(segments) != len(cleaned[first]):
+            raise MtcombineError(
+                f"unequal segment counts: {first} has {len(cleaned[first])}, but {label} has "
+                f"{len(segments)}; pass '' where there is no text"
+            )
+    return cleaned
