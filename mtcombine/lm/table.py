@@ -1,0 +1,216 @@
+"""A backoff n-gram model as an automaton: state and word in, score and next state out.
+
+A state is the longest end of the history that can still change a score, because it has a backoff
+weight or starts a longer n-gram. Histories with equal states have equal futures, as in KenLM.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.intrinsics import prefetch
+from mtcombine.runtime.kernels import kernel, leaf
+
+EMPTY_STATE = 0  # No history. The state of n-gram i is i + 1.
+MAX_WORDS = 1 << 24
+MAX_NGRAMS = 1_500_000_000
+LOOK_AHEAD = 16  # How many items early a loop over a large table asks for their memory.
+
+# An arc's tag is its word and the number of the probe that reached it. For one word every state has
+# its own first slot, so the tag identifies the n-gram exactly in four bytes. A free slot's tag is 0.
+ARC = np.dtype([("tag", np.uint32), ("score", np.float32), ("target", np.int32)])
+STATE = np.dtype([("backoff", np.float32), ("shorter", np.int32)])
+_PROBE_BITS = 8
+_ROOMY_NGRAMS = 1 << 20
+
+
+class Ngrams(NamedTuple):
+    """A row for each n-gram. Prefixes and suffixes come before the n-grams that use them."""
+
+    prefix: np.ndarray  # int32: the row of the n-gram without its last word, -1 for a unigram
+    word: np.ndarray  # int32: the last word
+    suffix: np.ndarray  # int32: the row of the n-gram without its first word, -1 for a unigram
+    score: np.ndarray  # float32, natural log
+    backoff: np.ndarray  # float32, natural log
+
+
+class NgramTable(NamedTuple):
+    arcs: np.ndarray  # ARC: a row for each word's unigram, then the hash table of longer n-grams
+    states: np.ndarray  # STATE
+    word_count: int
+    slots: int  # a prime
+    stride: int
+    start_state: int  # after <s>
+    end_word: int
+    unknown_word: int
+
+
+@leaf
+def advance(table: NgramTable, state: int, word: int) -> tuple[float, int]:
+    """The natural log probability of `word`, which is below `table.word_count`, and the next state."""
+    score, target, _ = match(table, state, word)
+    return score, target
+
+
+@leaf
+def match(table: NgramTable, state: int, word: int) -> tuple[float, int, int]:
+    """As `advance`, and also the state from which the matched n-gram starts."""
+    backoff, context, row = 0.0, np.int64(state), np.int64(word)
+    while context != EMPTY_STATE:
+        found, tag = _probe(table, first_slot(table, context, word), word)
+        if tag == 0:
+            row = found
+            break
+        left = table.states[np.uint64(context)]
+        backoff += left.backoff
+        context = np.int64(left.shorter)
+    arc = table.arcs[np.uint64(row)]
+    return backoff + arc.score, np.int64(arc.target), context  # type: ignore[return-value]
+
+
+@leaf
+def first_slot(table: NgramTable, state: int, word: int) -> int:
+    place = np.uint64(state * table.stride + _scatter(word))
+    return np.int64(place % np.uint64(table.slots))  # type: ignore[return-value]
+
+
+@leaf
+def _scatter(word: int) -> int:
+    mixed = word * 0x2545F4914F6CDD1D
+    return ((mixed ^ (mixed >> 29)) * 0x369DEA0F31A53F85 >> 24) & 0xFFFFFFFFFF
+
+
+@leaf
+def _probe(table: NgramTable, slot: int, word: int) -> tuple[int, int]:
+    """The n-gram's row and 0, or else the free row where it belongs and the tag that it takes there."""
+    for step in range(1, 1 << _PROBE_BITS):
+        row, tag = table.word_count + slot, (word << _PROBE_BITS) | step
+        held = table.arcs[np.uint64(row)].tag
+        if held == tag:
+            return row, 0
+        if held == 0:
+            return row, tag
+        slot += step
+        if slot >= table.slots:
+            slot -= table.slots
+    raise OverflowError("the n-gram table is full")
+
+
+@leaf
+def prefetch_slot(table: NgramTable, slot: int) -> None:
+    prefetch(table.arcs, table.word_count + slot)
+    prefetch(table.arcs, table.word_count + slot + 5)
+
+
+@leaf
+def follow(table: NgramTable, slot: int, word: int) -> int:
+    """The target of the arc with this `first_slot` and word, or -1 if there is no such arc."""
+    row, tag = _probe(table, slot, word)
+    return table.arcs[np.uint64(row)].target if tag == 0 else -1
+
+
+@leaf
+def put_arc(table: NgramTable, slot: int, word: int, score: float, target: int) -> bool:
+    """Store an n-gram of two words or more, by its `first_slot`. False if it is there already."""
+    row, tag = _probe(table, slot, word)
+    if tag != 0:
+        arc = table.arcs[np.uint64(row)]
+        arc.tag, arc.score, arc.target = tag, score, target
+    return tag != 0
+
+
+def empty_table(word_count: int, longer_ngrams: int, state_count: int) -> NgramTable:
+    """A table to fill, and then to pass to `finish_table`."""
+    if word_count > MAX_WORDS or longer_ngrams > MAX_NGRAMS:
+        raise MtcombineError(
+            f"a language model can hold {MAX_WORDS:,} words and {MAX_NGRAMS:,} n-grams; use a smaller one"
+        )
+    # Small tables are at most half full, for speed; large ones three quarters, for memory.
+    spare = max(longer_ngrams // 3, min(longer_ngrams, _ROOMY_NGRAMS)) + 1
+    slots = _prime_from(max(longer_ngrams + spare, state_count, 1 << _PROBE_BITS))
+    stride = int(slots * (math.sqrt(5) - 1) / 2)
+    arcs, states = np.zeros(word_count + slots, ARC), np.zeros(state_count, STATE)
+    return NgramTable(arcs, states, word_count, slots, stride, EMPTY_STATE, 0, 0)
+
+
+def _prime_from(number: int) -> int:
+    number |= 1
+    while not (number % np.arange(3, math.isqrt(number) + 1, 2)).all():
+        number += 2
+    return number
+
+
+def finish_table(
+    table: NgramTable, extended: np.ndarray, *, begin_word: int, end_word: int, unknown_word: int
+) -> NgramTable:
+    """Make the states minimal. `extended` says which of them start a longer n-gram; it is overwritten."""
+    _bypass_idle_states(table.arcs, table.states, extended)
+    start_state = int(table.arcs["target"][begin_word])
+    return table._replace(start_state=start_state, end_word=int(end_word), unknown_word=int(unknown_word))
+
+
+@kernel
+def _bypass_idle_states(arcs: np.ndarray, states: np.ndarray, needed: np.ndarray) -> None:
+    needed[EMPTY_STATE] = True
+    for number in range(1, len(states)):
+        state = states[number]
+        needed[number] |= state.backoff != 0
+        if not needed[state.shorter]:
+            state.shorter = states[state.shorter].shorter
+    for row in range(len(arcs)):
+        prefetch(needed, arcs[min(row + 4 * LOOK_AHEAD, len(arcs) - 1)].target)
+        arc = arcs[row]
+        if not needed[arc.target]:
+            arc.target = states[arc.target].shorter
+
+
+def build_table(
+    prefix: np.ndarray,
+    word: np.ndarray,
+    suffix: np.ndarray,
+    score: np.ndarray,
+    backoff: np.ndarray,
+    *,
+    begin_word: int,
+    end_word: int,
+    unknown_word: int,
+) -> NgramTable:
+    """Build a table from the fields of `Ngrams`. Scores may be any finite numbers.
+
+    A word number with no unigram scores as `unknown_word` does, which must have one.
+    """
+    ngrams = Ngrams._make(
+        [np.require(numbers, np.int32, "CW") for numbers in (prefix, word, suffix)]
+        + [np.require(logs, np.float32, "CW") for logs in (score, backoff)]
+    )
+    unigrams = np.flatnonzero(ngrams.prefix < 0)
+    word_count = int(max(ngrams.word.max(), begin_word, end_word)) + 1
+    weighted = ngrams.backoff != 0
+    last_weighted = len(weighted) - 1 - int(weighted[::-1].argmax()) if weighted.any() else -1
+    state_count = max(int(ngrams.prefix.max()), last_weighted) + 2
+    table = empty_table(word_count, len(word) - len(unigrams), state_count)
+    table.arcs["score"][:word_count] = ngrams.score[unigrams[ngrams.word[unigrams] == unknown_word][0]]
+    extended = np.zeros(state_count, np.bool_)
+    _fill(table, ngrams, extended)
+    return finish_table(table, extended, begin_word=begin_word, end_word=end_word, unknown_word=unknown_word)
+
+
+@kernel
+def _fill(table: NgramTable, ngrams: Ngrams, extended: np.ndarray) -> None:
+    for row in range(len(ngrams.word)):
+        ahead = min(row + LOOK_AHEAD, len(ngrams.word) - 1)
+        prefetch_slot(table, first_slot(table, ngrams.prefix[ahead] + 1, ngrams.word[ahead]))
+        context, word, target = ngrams.prefix[row] + 1, ngrams.word[row], row + 1
+        if target < len(table.states):
+            state = table.states[target]
+            state.backoff, state.shorter = ngrams.backoff[row], ngrams.suffix[row] + 1
+        while target >= len(table.states):
+            target = ngrams.suffix[target - 1] + 1
+        if context == EMPTY_STATE:
+            arc = table.arcs[word]
+            arc.score, arc.target = ngrams.score[row], target
+        else:
+            extended[context] = True
+            put_arc(table, first_slot(table, context, word), word, ngrams.score[row], target)
