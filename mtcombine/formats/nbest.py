@@ -1,0 +1,69 @@
+"""Moses' n-best lists: `segment ||| words ||| Name= value value Name= value ||| total`."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mtcombine.formats.documents import Column, Document, Entry, Request, Role
+from mtcombine.formats.lines import iterate_lines
+from mtcombine.formats.paths import shown
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike
+
+DEFAULT_SYSTEMS = 5
+
+
+class NbestEntry(NamedTuple):
+    segment: int  # From 0.
+    text: str  # As the decoder wrote it: tokenised, and escaped if its model was.
+    features: str
+    total: float
+    extra: tuple[str, ...] = ()  # Segmentation or alignment, where the decoder was asked for them.
+
+
+def parse_nbest_line(line: str) -> NbestEntry:
+    """Raises ValueError for any other kind of line."""
+    segment, text, features, total, *extra = (field.strip() for field in line.split("|||"))
+    return NbestEntry(int(segment), text, features, float(total), tuple(extra))
+
+
+def read_nbest(path: PathLike, encoding: str = "utf-8") -> Iterator[NbestEntry]:
+    last = 0
+    for number, line in enumerate(iterate_lines(path, encoding), 1):
+        if not line:
+            continue
+        try:
+            entry = parse_nbest_line(line)
+        except ValueError:
+            raise MtcombineError(
+                f"{shown(path)}, line {number}: not an n-best entry; "
+                "each line must read `segment ||| words ||| features ||| total`"
+            ) from None
+        if entry.segment < last:
+            raise MtcombineError(
+                f"{shown(path)}, line {number}: segment {entry.segment} is out of order; "
+                "an n-best list numbers its segments upwards from 0"
+            )
+        last = entry.segment
+        yield entry
+
+
+def read_nbest_lists(path: PathLike, encoding: str = "utf-8") -> Iterator[list[NbestEntry]]:
+    """The entries of each segment from 0 on. A segment that the file skips has none."""
+    expected = 0
+    for segment, entries in itertools.groupby(read_nbest(path, encoding), lambda entry: entry.segment):
+        yield from ([] for _ in range(segment - expected))
+        yield list(entries)
+        expected = segment + 1
+
+
+def read_nbest_systems(request: Request, systems: int = DEFAULT_SYSTEMS) -> Document:
+    """The first few distinct entries of each segment, each rank as a system."""
+
+    def entries() -> Iterator[Entry]:
+        for candidates in read_nbest_lists(request.path, request.encoding):
+            texts = list(dict.fromkeys(candidate.text for candidate in candidates))[:systems]
+            yield Entry(texts + [""] * (systems - len(texts)))
+
+    columns = [Column(str(rank), Role.SYSTEM, anonymous=True) for rank in range(1, systems + 1)]
+    return Document(request.path, "nbest", columns, entries)
