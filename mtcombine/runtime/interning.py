@@ -1,0 +1,164 @@
+"""Numbering byte strings from 0 in order of first sight, inside kernels.
+
+Kernels cannot grow an `Interner`: call `reserve` before each block of text (see `scanning`).
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.runtime.intrinsics import load_eight, store_eight
+from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.ragged import offsets_of
+from mtcombine.runtime.scanning import SPARE_BYTES, as_block
+
+# Most words are their own key: up to seven bytes, and their count. Longer ones have a negative hash.
+_SLOT = np.dtype([("key", np.int64), ("number", np.int64)])
+_KEY_BYTES = 7
+_NEGATIVE = -(1 << 63)
+
+
+class Interner(NamedTuple):
+    """String i is `text[offsets[i]:offsets[i + 1]]`, for i below `count[0]`."""
+
+    slots: np.ndarray  # a power of two of them; key 0 is free
+    text: np.ndarray  # uint8
+    offsets: np.ndarray  # int64
+    count: np.ndarray  # int64 [1]
+
+
+def new_interner() -> Interner:
+    text = np.zeros(SPARE_BYTES, np.uint8)
+    return Interner(np.zeros(2, _SLOT), text, np.zeros(1, np.int64), np.zeros(1, np.int64))
+
+
+def reserve(interner: Interner, strings: int, text_bytes: int) -> Interner:
+    """`interner`, or a copy to use in its place, with room for so many more strings and bytes."""
+    slots, text, offsets, count = interner
+    needed = int(count[0]) + strings
+    if 3 * needed >= 2 * len(slots):
+        slots = np.zeros(1 << (3 * needed // 2).bit_length(), _SLOT)
+        _move_slots(interner.slots, slots)
+    text = _at_least(text, int(offsets[count[0]]) + text_bytes + SPARE_BYTES)
+    return Interner(slots, text, _at_least(offsets, needed + 1), count)
+
+
+def _at_least(array: np.ndarray, size: int) -> np.ndarray:
+    if size <= len(array):
+        return array
+    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def intern_words(interner: Interner, words: Sequence[str]) -> tuple[Interner, np.ndarray]:
+    """The interner with `words` added, and their numbers."""
+    data, offsets = encode_words(words)
+    interner = reserve(interner, len(words), len(data))
+    return interner, number_strings(interner, data, offsets, True)
+
+
+def look_up_words(interner: Interner, words: Sequence[str]) -> np.ndarray:
+    """The number of each word, or -1."""
+    return number_strings(interner, *encode_words(words), False)
+
+
+def interned_words(interner: Interner) -> list[str]:
+    """All the strings, in order. Bytes that are not UTF-8 are kept as `surrogateescape` keeps them."""
+    offsets = interner.offsets[: interner.count[0] + 1].tolist()
+    text = interner.text[: offsets[-1]].tobytes()
+    return [text[start:end].decode("utf-8", "surrogateescape") for start, end in itertools.pairwise(offsets)]
+
+
+def encode_words(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The words as one block of UTF-8, and their offsets in it."""
+    encoded = [word.encode("utf-8", "surrogateescape") for word in words]
+    return as_block(b"".join(encoded)), offsets_of(list(map(len, encoded)))
+
+
+@kernel
+def number_strings(interner: Interner, data: np.ndarray, offsets: np.ndarray, add: bool) -> np.ndarray:
+    """The number of each `data[offsets[i]:offsets[i + 1]]`. A new one is added, or else is -1."""
+    numbers = np.empty(len(offsets) - 1, np.int32)
+    for index in range(len(numbers)):
+        start, end = offsets[index], offsets[index + 1]
+        numbers[index] = intern(interner, data, start, end) if add else look_up(interner, data, start, end)
+    return numbers
+
+
+@leaf
+def look_up(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
+    """The number of `data[start:end]`, or -1."""
+    slot = interner.slots[_find(interner, _key(data, start, end), data, start, end)]
+    return slot.number if slot.key != 0 else -1
+
+
+@leaf
+def intern(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
+    """The number of `data[start:end]`, which is added if it is new."""
+    key = _key(data, start, end)
+    slot = interner.slots[_find(interner, key, data, start, end)]
+    if slot.key == 0:
+        slot.key, slot.number = key, interner.count[0]
+        place = interner.offsets[slot.number]
+        for done in range(0, end - start, 8):
+            store_eight(interner.text, place + done, load_eight(data, start + done))
+        interner.offsets[slot.number + 1] = place + end - start
+        interner.count[0] += 1
+    return slot.number
+
+
+@leaf
+def _key(data: np.ndarray, start: int, end: int) -> int:
+    length = end - start
+    if length <= _KEY_BYTES:
+        return (load_eight(data, start) & ((1 << 8 * length) - 1)) | ((length + 1) << 56)
+    key = length
+    for position in range(start, end - 8, 8):
+        key = _mix(key ^ load_eight(data, position))
+    return _mix(_mix(key) ^ load_eight(data, end - 8)) | _NEGATIVE
+
+
+@leaf
+def _mix(key: int) -> int:
+    key = (key ^ (key >> 32)) * 0x2545F4914F6CDD1D
+    return key ^ ((key >> 32) & 0xFFFFFFFF)
+
+
+@leaf
+def _find(interner: Interner, key: int, data: np.ndarray, start: int, end: int) -> int:
+    """The slot that holds the string, or the free one where it belongs."""
+    place = _mix(key)
+    while True:
+        index = np.uint64(place & (len(interner.slots) - 1))
+        slot = interner.slots[index]
+        if slot.key == 0 or (
+            slot.key == key and (key > 0 or _spells(interner, slot.number, data, start, end))
+        ):
+            return index  # type: ignore[return-value]
+        place += 1
+
+
+@leaf
+def _spells(interner: Interner, number: int, data: np.ndarray, start: int, end: int) -> bool:
+    """Whether string `number` is `data[start:end]`, which has eight bytes or more."""
+    shift = interner.offsets[number] - start
+    if interner.offsets[number + 1] != end + shift:
+        return False
+    for position in range(start, end - 8, 8):
+        if load_eight(data, position) != load_eight(interner.text, position + shift):
+            return False
+    return load_eight(data, end - 8) == load_eight(interner.text, end - 8 + shift)
+
+
+@kernel
+def _move_slots(old: np.ndarray, new: np.ndarray) -> None:
+    mask = len(new) - 1
+    for index in range(len(old)):
+        if old[index].key != 0:
+            place = _mix(old[index].key)
+            while new[place & mask].key != 0:
+                place += 1
+            new[place & mask] = old[index]
