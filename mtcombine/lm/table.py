@@ -5,7 +5,7 @@ weight or starts a longer n-gram. Histories with equal states have equal futures
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def match(table: NgramTable, state: int, word: int) -> tuple[float, int, int]:
     """As `advance`, and also the state from which the matched n-gram starts."""
     backoff, context, row = 0.0, np.int64(state), np.int64(word)
     while context != EMPTY_STATE:
-        found, tag = _probe(table, first_slot(table, context, word), word)
+        found, tag = _probe(table, first_slot(table, context, row), row)
         if tag == 0:
             row = found
             break
@@ -72,14 +72,16 @@ def match(table: NgramTable, state: int, word: int) -> tuple[float, int, int]:
 
 @leaf
 def first_slot(table: NgramTable, state: int, word: int) -> int:
-    place = np.uint64(state * table.stride + _scatter(word))
+    place = np.uint64(state * table.stride + _scatter_one(word))
     return np.int64(place % np.uint64(table.slots))  # type: ignore[return-value]
 
 
-@leaf
-def _scatter(word: int) -> int:
+def _scatter(word: Any) -> Any:
     mixed = word * 0x2545F4914F6CDD1D
     return ((mixed ^ (mixed >> 29)) * 0x369DEA0F31A53F85 >> 24) & 0xFFFFFFFFFF
+
+
+_scatter_one = leaf(_scatter)
 
 
 @leaf
@@ -109,16 +111,6 @@ def follow(table: NgramTable, slot: int, word: int) -> int:
     """The target of the arc with this `first_slot` and word, or -1 if there is no such arc."""
     row, tag = _probe(table, slot, word)
     return table.arcs[np.uint64(row)].target if tag == 0 else -1
-
-
-@leaf
-def put_arc(table: NgramTable, slot: int, word: int, score: float, target: int) -> bool:
-    """Store an n-gram of two words or more, by its `first_slot`. False if it is there already."""
-    row, tag = _probe(table, slot, word)
-    if tag != 0:
-        arc = table.arcs[np.uint64(row)]
-        arc.tag, arc.score, arc.target = tag, score, target
-    return tag != 0
 
 
 def empty_table(word_count: int, longer_ngrams: int, state_count: int) -> NgramTable:
@@ -193,24 +185,45 @@ def build_table(
     table = empty_table(word_count, len(word) - len(unigrams), state_count)
     table.arcs["score"][:word_count] = ngrams.score[unigrams[ngrams.word[unigrams] == unknown_word][0]]
     extended = np.zeros(state_count, np.bool_)
-    _fill(table, ngrams, extended)
+    if (repeated := add_ngrams(table, ngrams, 0, extended)) >= 0:
+        raise ValueError(f"n-gram {repeated} repeats an earlier one")
     return finish_table(table, extended, begin_word=begin_word, end_word=end_word, unknown_word=unknown_word)
 
 
 @kernel
-def _fill(table: NgramTable, ngrams: Ngrams, extended: np.ndarray) -> None:
-    for row in range(len(ngrams.word)):
-        ahead = min(row + LOOK_AHEAD, len(ngrams.word) - 1)
-        prefetch_slot(table, first_slot(table, ngrams.prefix[ahead] + 1, ngrams.word[ahead]))
-        context, word, target = ngrams.prefix[row] + 1, ngrams.word[row], row + 1
+def add_ngrams(table: NgramTable, ngrams: Ngrams, first_row: int, extended: np.ndarray) -> int:
+    """Store the n-grams from `first_row` on. Gives the index of one that was there already, or -1."""
+    size = len(ngrams.word)
+    slots = np.empty(size, np.int32)
+    for index in range(size):
+        slots[index] = first_slot(table, np.int64(ngrams.prefix[index]) + 1, np.int64(ngrams.word[index]))
+        extended[ngrams.prefix[index] + 1] = True
+    for index in range(size):
+        prefetch_slot(table, np.int64(slots[min(index + LOOK_AHEAD, size - 1)]))
+        word, target = np.int64(ngrams.word[index]), first_row + index + 1
         if target < len(table.states):
             state = table.states[target]
-            state.backoff, state.shorter = ngrams.backoff[row], ngrams.suffix[row] + 1
+            state.backoff, state.shorter = ngrams.backoff[index], ngrams.suffix[index] + 1
         while target >= len(table.states):
-            target = ngrams.suffix[target - 1] + 1
-        if context == EMPTY_STATE:
-            arc = table.arcs[word]
-            arc.score, arc.target = ngrams.score[row], target
-        else:
-            extended[context] = True
-            put_arc(table, first_slot(table, context, word), word, ngrams.score[row], target)
+            target = ngrams.suffix[target - 1 - first_row] + 1
+        row, tag = (word, 0) if ngrams.prefix[index] < 0 else _probe(table, np.int64(slots[index]), word)
+        if tag == 0 and ngrams.prefix[index] >= 0:
+            return index
+        arc = table.arcs[row]
+        arc.tag, arc.score, arc.target = tag, ngrams.score[index], target
+    return -1
+
+
+def list_arcs(table: NgramTable) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each n-gram's row in `table.arcs`, the state that it starts from, and its last word."""
+    hashed = np.flatnonzero(table.arcs["tag"])
+    tags = table.arcs["tag"][hashed].astype(np.int64)
+    words, steps = tags >> _PROBE_BITS, tags & ((1 << _PROBE_BITS) - 1)
+    strides = (hashed - table.word_count - steps * (steps - 1) // 2 - _scatter(words)) % table.slots
+    contexts = strides * pow(table.stride, -1, table.slots) % table.slots
+    unigrams = np.arange(table.word_count)
+    return (
+        np.r_[unigrams, hashed],
+        np.r_[np.full_like(unigrams, EMPTY_STATE), contexts],
+        np.r_[unigrams, words],
+    )

@@ -30,6 +30,7 @@ _ENTITY = r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#x[0-9A-Fa-f]{1,6});"
 _WORD = rf"{_LETTER}+(?:(?:[\-'’\u00ad\u200c\u200d]|(?<=\d)[.,:](?=\d)){_LETTER}+)*"
 _PLAIN_WORD = r"[A-Za-z]++(?= )"  # Most tokens; trying it first saves trying the rest.
 _KATAKANA_WORD = r"[\p{Katakana}ー]+\p{M}*"
+_JOINS_NEXT = regex.compile(r"\p{Grapheme_Cluster_Break=Prepend}")  # Even when a space is next.
 
 
 class Token(NamedTuple):
@@ -87,6 +88,11 @@ class Tokenizer:
             else:
                 spans.append((start, end))
         return spans
+
+
+def spaces_end_tokens(line: str) -> bool:
+    """True only if `line` can be tokenised one space-separated run at a time, `protect` aside."""
+    return "<" not in line and "{" not in line and (line.isascii() or not _JOINS_NEXT.search(line))
 
 
 def _compile_protected(pattern: str) -> regex.Pattern[str]:

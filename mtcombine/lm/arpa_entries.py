@@ -1,0 +1,134 @@
+"""The kernels that read the n-gram lines of an ARPA file and find their place in a table."""
+
+import enum
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.lm.table import LOOK_AHEAD, NgramTable, advance, first_slot, follow, prefetch_slot
+from mtcombine.runtime.interning import Interner, intern, look_up
+from mtcombine.runtime.intrinsics import load_eight, prefetch
+from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.scanning import LINE_FEED, byte_at, field_end, is_blank, parse_float, skip_blanks
+
+LN_10 = math.log(10)
+LOG10_ZERO = -99.0  # How ARPA files usually write the log of 0.
+
+_MINUS_INFINITY = int.from_bytes(b"-inf", "little")
+_LOWER_CASE_BITS = int.from_bytes(b"\0   ", "little")
+_LARGEST_LOG = 1e37
+
+
+class Fault(enum.IntEnum):
+    NONE = 0
+    SCORE = 1
+    FIELDS = 2
+    WORD = 3
+
+
+class Entries(NamedTuple):
+    start: np.ndarray  # int32: where each line starts in its block
+    words: np.ndarray  # int32 [order, lines]
+    score: np.ndarray  # float32, natural log
+    backoff: np.ndarray  # float32, natural log
+
+
+def parse_entries(data: np.ndarray, lines: int, order: int, vocabulary: Interner) -> tuple[Entries, Fault]:
+    """A block's entries. After a fault the last is the faulty one. Unigrams are added to `vocabulary`."""
+    start, words = np.empty(lines, np.int32), np.empty((order, lines), np.int32)
+    score, backoff = np.empty((2, lines), np.float32)
+    size, fault = _parse_lines(data, vocabulary, Entries(start, words, score, backoff))
+    return Entries(start[:size], np.ascontiguousarray(words[:, :size]), score[:size], backoff[:size]), Fault(
+        fault
+    )
+
+
+@kernel
+def _parse_lines(data: np.ndarray, vocabulary: Interner, entries: Entries) -> tuple[int, int]:
+    position, size = np.int64(0), np.int64(0)
+    while position < len(data):
+        position = skip_blanks(data, position)
+        if byte_at(data, position) != LINE_FEED:
+            entries.start[size] = position
+            position, fault = _parse_line(data, position, vocabulary, entries, size)
+            size += 1
+            if fault != Fault.NONE:
+                return size, fault.value
+        position += 1
+    return size, Fault.NONE.value
+
+
+@leaf
+def _parse_line(
+    data: np.ndarray, position: int, vocabulary: Interner, entries: Entries, row: int
+) -> tuple[int, Fault]:
+    """Read one entry, and stop at its line feed."""
+    entries.score[row], end = _parse_log(data, position)
+    if end == position:
+        return position, Fault.SCORE
+    order = len(entries.words)
+    for place in range(order):
+        position = skip_blanks(data, end)
+        end = field_end(data, position)
+        if end == position:
+            return position, Fault.FIELDS
+        word = (
+            intern(vocabulary, data, position, end)
+            if order == 1
+            else look_up(vocabulary, data, position, end)
+        )
+        if word < 0:
+            return position, Fault.WORD
+        entries.words[place, row] = word
+    position = skip_blanks(data, end)
+    entries.backoff[row] = 0
+    if byte_at(data, position) != LINE_FEED:
+        entries.backoff[row], end = _parse_log(data, position)
+        position = skip_blanks(data, end)
+    return position, Fault.NONE if byte_at(data, position) == LINE_FEED else Fault.FIELDS
+
+
+@leaf
+def _parse_log(data: np.ndarray, start: int) -> tuple[float, int]:
+    """The base 10 log that fills the field at `start` as a natural log, and its end, or else `start`."""
+    value, end = parse_float(data, start)
+    if end == start and (load_eight(data, start) | _LOWER_CASE_BITS) & 0xFFFFFFFF == _MINUS_INFINITY:
+        value, end = LOG10_ZERO, start + 4
+    after = byte_at(data, end)
+    whole = (is_blank(after) | (after == LINE_FEED)) & (abs(value) < _LARGEST_LOG)
+    return value * LN_10, end if whole else start
+
+
+@kernel
+def find_neighbours(table: NgramTable, words: np.ndarray, prefix: np.ndarray, suffix: np.ndarray) -> int:
+    """Fill in each entry's prefix and its longest suffix in `table`. Gives one with no prefix, or -1.
+
+    All the entries take each step together, so that the processor waits for many loads at once.
+    """
+    size, last_word = len(prefix), words[len(words) - 1]
+    slots = np.zeros(size + LOOK_AHEAD, np.int64)
+    for index in range(size):
+        prefix[index] = words[0, index]
+    for place in range(1, len(words) - 1):
+        _first_slots(table, prefix, words[place], slots)
+        for index in range(size):
+            prefetch_slot(table, slots[index + LOOK_AHEAD])
+            state = follow(table, slots[index], np.int64(words[place, index]))
+            if state < 0:
+                return index
+            prefix[index] = state - 1
+            prefetch(table.states, state)
+    for index in range(size):
+        suffix[index] = table.states[prefix[index] + 1].shorter - 1
+    _first_slots(table, suffix, last_word, slots)
+    for index in range(size):
+        prefetch_slot(table, slots[index + LOOK_AHEAD])
+        suffix[index] = advance(table, suffix[index] + 1, np.int64(last_word[index]))[1] - 1
+    return -1
+
+
+@leaf
+def _first_slots(table: NgramTable, rows: np.ndarray, words: np.ndarray, slots: np.ndarray) -> None:
+    for index in range(len(rows)):
+        slots[index] = first_slot(table, rows[index] + 1, np.int64(words[index]))

@@ -1,0 +1,121 @@
+"""Writing ARPA files that KenLM, and so Moses, loads."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.lm.arpa_entries import LN_10
+from mtcombine.lm.model import LanguageModel
+from mtcombine.lm.table import Ngrams, list_arcs
+from mtcombine.runtime.batches import map_batches
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike, open_output
+from mtcombine.runtime.interning import Interner, encode_words
+from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.printing import NUMBER_BYTES, write_byte, write_bytes, write_float
+from mtcombine.runtime.progress import progress
+from mtcombine.runtime.scanning import CARRIAGE_RETURN, LINE_FEED, SPACE, TAB
+
+_BATCH_LINES = 1 << 15
+
+
+class _Listing(NamedTuple):
+    """The fields of `Ngrams` that a file shows."""
+
+    prefix: np.ndarray
+    word: np.ndarray
+    score: np.ndarray
+    backoff: np.ndarray
+
+
+def write_ngrams(path: PathLike | None, ngrams: Ngrams, words: Sequence[str] | Interner) -> None:
+    """Write the arrays that `build_table` takes to `path`, or to stdout for None or `-`.
+
+    `words` spells each word number, already escaped. KenLM wants unigrams for <s> and </s>, and no
+    score above 0.
+    """
+    _write(path, _Listing(ngrams.prefix, ngrams.word, ngrams.score, ngrams.backoff), words)
+
+
+def write_arpa(model: LanguageModel, path: PathLike | None) -> None:
+    """Write `model` to `path`, compressed as its suffix says, or to stdout for None or `-`."""
+    rows, contexts, words = list_arcs(model.table)
+    by_context = np.argsort(contexts, kind="stable")
+    arcs, contexts = model.table.arcs[rows[by_context]], contexts[by_context]
+    is_state = model.state_lengths(arcs["target"]) > model.state_lengths(contexts)
+    row_of_state = np.full(len(model.table.states), -1)
+    row_of_state[arcs["target"][is_state]] = np.flatnonzero(is_state)
+    backoff = np.where(is_state, model.table.states["backoff"][arcs["target"]], 0)
+    _write(
+        path, _Listing(row_of_state[contexts], words[by_context], arcs["score"], backoff), model.vocabulary
+    )
+
+
+def _write(path: PathLike | None, listing: _Listing, words: Sequence[str] | Interner) -> None:
+    text, offsets = _spellings(words)
+    orders = _orders(np.require(listing.prefix, np.int32, "CW"))
+    longest = int(orders.max())
+    # KenLM needs two sections or more, and allows no backoff weight in the last.
+    sections = max(2, longest + bool(listing.backoff[orders == longest].any()))
+
+    def format_rows(rows: np.ndarray) -> np.ndarray:
+        order = int(orders[rows[0]])
+        logs = np.stack([listing.score[rows], listing.backoff[rows]][: 1 + (order < sections)], dtype=float)
+        columns = np.empty((order, len(rows)), np.int32)
+        for place in reversed(range(order)):
+            columns[place], rows = listing.word[rows], listing.prefix[rows]
+        return _format_lines(columns, logs / LN_10, text, offsets)
+
+    with open_output(path) as file:
+        counts = [f"ngram {order}={np.count_nonzero(orders == order)}\n" for order in range(1, sections + 1)]
+        file.write("".join(["\\data\\\n", *counts]).encode())
+        for order in range(1, sections + 1):
+            file.write(f"\n\\{order}-grams:\n".encode())
+            rows = np.flatnonzero(orders == order)
+            batches = [rows[start : start + _BATCH_LINES] for start in range(0, len(rows), _BATCH_LINES)]
+            for lines in progress(map_batches(format_rows, batches), f"writing {order}-grams", len(batches)):
+                file.write(lines.data)
+        file.write(b"\n\\end\\\n")
+
+
+def _spellings(words: Sequence[str] | Interner) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(words, Interner):
+        text, offsets = words.text, words.offsets[: words.count[0] + 1]
+    else:
+        text, offsets = encode_words(words)
+    if (
+        np.isin(text[: offsets[-1]], [SPACE, TAB, CARRIAGE_RETURN, LINE_FEED]).any()
+        or not np.diff(offsets).all()
+    ):
+        raise MtcombineError("a word of an ARPA file cannot be empty or hold white space; escape the words")
+    return text, offsets
+
+
+@kernel
+def _orders(prefix: np.ndarray) -> np.ndarray:
+    orders = np.empty(len(prefix), np.uint8)
+    for row in range(len(prefix)):
+        orders[row] = 1 if prefix[row] < 0 else orders[prefix[row]] + 1
+    return orders
+
+
+@kernel
+def _format_lines(columns: np.ndarray, logs: np.ndarray, text: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """A line for each column of words. `logs` has a row of scores, and perhaps one of backoff weights."""
+    order, lines = columns.shape
+    size = lines * (2 * NUMBER_BYTES + order)
+    for place in range(order):
+        for line in range(lines):
+            size += offsets[columns[place, line] + 1] - offsets[columns[place, line]]
+    out, end = np.empty(size, np.uint8), np.int64(0)
+    for line in range(lines):
+        end = write_float(out, end, logs[0, line])
+        for place in range(order):
+            word = columns[place, line]
+            end = write_byte(out, end, SPACE if place else TAB)
+            end = write_bytes(out, end, text, offsets[word], offsets[word + 1])
+        if len(logs) > 1:
+            end = write_float(out, write_byte(out, end, TAB), logs[1, line])
+        end = write_byte(out, end, LINE_FEED)
+    return out[:end]
