@@ -1,19 +1,17 @@
 """The details file: JSON Lines, one record a segment, with a confidence for it and for each word."""
 
 import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mtcombine.formats.lines import iterate_raw_lines
+from mtcombine.formats.jsonlines import format_json, read_objects
 from mtcombine.formats.paths import shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.text.cleaning import clean
 
 _DECIMALS = 6
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
 
 
 @dataclass(slots=True)
@@ -59,9 +57,7 @@ def format_record(record: Record) -> str:
         "spliced": None if record.spliced is None else bool(record.spliced),
         "locked": record.locked or None,
     }
-    line = _encode({name: value for name, value in fields.items() if value is not None})
-    # JSON allows these bare, but many programs end a line at them.
-    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+    return format_json({name: value for name, value in fields.items() if value is not None})
 
 
 def _word_fields(word: Word) -> dict[str, Any]:
@@ -78,13 +74,11 @@ def _word_fields(word: Word) -> dict[str, Any]:
 
 
 def read_details(path: PathLike, *, words: bool = True) -> Iterator[Record]:
-    """The records of a details file. It reads much faster without their `words`."""
-    for number, line in enumerate(iterate_raw_lines(path), 1):
-        if not line.strip():
-            continue
+    """The records of a details file. It reads faster without their `words`."""
+    for number, fields in read_objects(path):
         try:
-            yield _parse_record(json.loads(line), words)
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            yield _parse_record(fields, words)
+        except (ValueError, TypeError, KeyError, OverflowError) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise MtcombineError(
                 f"{shown(path)}, line {number}: not a details record ({reason}); "
@@ -93,7 +87,7 @@ def read_details(path: PathLike, *, words: bool = True) -> Iterator[Record]:
 
 
 def _parse_record(fields: dict[str, Any], with_words: bool) -> Record:
-    if not isinstance(fields, dict) or not isinstance(fields["text"], str):
+    if not isinstance(fields["text"], str):
         raise TypeError("it has no text")
     return Record(
         str(fields["id"]),

@@ -43,8 +43,8 @@ class Document(NamedTuple):
     has_ids: bool = False
     source_lang: str | None = None
     lang: str | None = None
-    # The same file with other translations in it, for formats whose structure carries through.
-    refill: Callable[[TextLookup], bytes] | None = None
+    # The same file with other translations, in a given language, where its structure carries through.
+    refill: Callable[[TextLookup, str], bytes] | None = None
 
 
 class Request(NamedTuple):

@@ -1,6 +1,7 @@
 """What a path says about its file, and the file's bytes."""
 
 import os
+import weakref
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ COMPRESSION_SUFFIXES = (".gz", ".xz", ".bz2", ".zst")
 _BLOCK_BYTES = 1 << 16
 
 # The suffix alone chooses the format, so that no line file is ever taken for a table or for markup.
-_FORMATS = {
+FORMATS = {
     ".tsv": "tsv",
     ".csv": "csv",
     ".xlsx": "xlsx",
@@ -30,6 +31,7 @@ _FORMATS = {
     ".mxliff": "xliff",
     ".nbest": "nbest",
     ".txt": "lines",
+    ".lines": "lines",
 }
 
 
@@ -39,22 +41,23 @@ def _uncompressed(path: PathLike) -> Path:
 
 
 def format_of(path: PathLike | None) -> str:
-    return "lines" if path is None else _FORMATS.get(_uncompressed(path).suffix.lower(), "lines")
+    return "lines" if path is None else FORMATS.get(_uncompressed(path).suffix.lower(), "lines")
 
 
 def without_format_suffix(path: PathLike) -> Path:
     """`path` less the suffixes that only name its format and its compression."""
     path = _uncompressed(path)
-    return path.with_suffix("") if path.suffix.lower() in _FORMATS else path
+    return path.with_suffix("") if path.suffix.lower() in FORMATS else path
 
 
 def shown(path: PathLike) -> str:
-    return "stdin" if path == STDIN else os.fspath(path)
+    return "stdin" if path == STDIN else str(path)
 
 
 def can_reread(path: PathLike) -> bool:
     """False for stdin, pipes and process substitution, which give their bytes once."""
-    return path != STDIN and Path(path).is_file()
+    is_descriptor = os.fspath(path).startswith(("/dev/fd/", "/dev/stdin"))
+    return path != STDIN and not is_descriptor and Path(path).is_file()
 
 
 def check_exists(path: PathLike) -> None:
@@ -74,3 +77,22 @@ def read_blocks(path: PathLike) -> Iterator[bytes]:
     except Exception as error:  # Each decompressor has error types of its own.
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise MtcombineError(f"cannot read {shown(path)}: {reason}") from error
+
+
+class SpooledInput(os.PathLike[str]):
+    """A temporary copy of a pipe's bytes, which messages call by the pipe's name."""
+
+    def __init__(self, path: PathLike) -> None:
+        import tempfile
+
+        self._name = shown(path)
+        descriptor, self._copy = tempfile.mkstemp(prefix="mtcombine-")
+        weakref.finalize(self, os.unlink, self._copy)
+        with os.fdopen(descriptor, "wb") as file:
+            file.writelines(read_blocks(path))
+
+    def __fspath__(self) -> str:
+        return self._copy
+
+    def __str__(self) -> str:
+        return self._name

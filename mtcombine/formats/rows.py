@@ -11,8 +11,14 @@ class Row(NamedTuple):
     translations: tuple[str, ...]
     references: tuple[str, ...] = ()
     locked: bool = False  # Its file forbids changes to it.
+    document: str = ""  # If there is one, `id` reads DOCUMENT:SEGMENT.
+    locked_target: str = ""  # The translation in the file that locks it.
+
+    @property
+    def id_in_document(self) -> str:
+        return self.id.removeprefix(f"{self.document}:") if self.document else self.id
 
     @property
     def locked_text(self) -> str:
         """What stands for a locked row in the output."""
-        return next(filter(None, self.translations), self.source or "")
+        return self.locked_target or self.source or ""

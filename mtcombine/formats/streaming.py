@@ -12,6 +12,7 @@ from mtcombine.formats.rows import Row
 from mtcombine.runtime.batches import cut_batches, map_batches
 from mtcombine.runtime.files import PathLike, check_outputs, open_output
 from mtcombine.runtime.progress import progress
+from mtcombine.runtime.resume import open_checkpoint
 
 RowFunction = Callable[[list[Row]], Sequence[str] | Sequence[Record]]
 
@@ -34,14 +35,19 @@ def run_streaming(
 
     For either path, `-` is stdout and None writes nothing. `function` must be picklable, must return
     records if `details` is given, and a row's result must not depend on its batch. It never sees a
-    locked row. `fingerprint` is any text that changes when the model or an option does.
+    locked row. `fingerprint` is any text that changes when the model or an option does: a run to
+    a file that was killed resumes only with the same one.
     """
     check_outputs([output, details], inputs.paths)
     total = inputs.check()
     rows, rows_to_write = itertools.tee(inputs.rows())
+    batches = cut_batches(rows, _size, BATCH_CHARACTERS)
     work = functools.partial(_process, function, details is not None)
-    results = map_batches(work, cut_batches(rows, _size, BATCH_CHARACTERS), jobs=jobs, scheduler=scheduler)
+    compute = functools.partial(map_batches, work, jobs=jobs, scheduler=scheduler)
     with contextlib.ExitStack() as stack:
+        checkpoint = stack.enter_context(open_checkpoint([output, details], [fingerprint, bool(details)]))
+        results = checkpoint.results(batches, compute) if checkpoint else compute(batches)
+        stack.callback(results.close)
         records = stack.enter_context(open_output(details)) if details else None
         write = stack.enter_context(open_translations(output, inputs)) if output else None
         for text, record in progress(itertools.chain.from_iterable(results), label, total):

@@ -3,8 +3,8 @@
 import collections
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 Batch = TypeVar("Batch")
@@ -37,8 +37,14 @@ def map_batches(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Iterator[Result]:
-    """`map(function, batches)` on `jobs` threads (by default, one a core)."""
+) -> Generator[Result, None, None]:
+    """`map(function, batches)` on `jobs` threads (by default, one a core), or on Dask workers."""
+    if scheduler:
+        from mtcombine.runtime.cluster import open_cluster
+
+        with open_cluster(scheduler, function) as cluster:
+            yield from _results_in_order(map(cluster.submit, batches), cluster.threads, cluster.result)
+        return
     jobs = jobs or available_cores()
     batches = iter(batches)
     first = list(itertools.islice(batches, 2))
@@ -49,16 +55,18 @@ def map_batches(
     pool = ThreadPoolExecutor(jobs)
     try:
         futures = (pool.submit(function, batch) for batch in batches)
-        yield from _results_in_order(futures, jobs * _BATCHES_AHEAD_PER_JOB)
+        yield from _results_in_order(futures, lambda: jobs, Future.result)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _results_in_order(futures: Iterable[Any], ahead: int) -> Iterator[Any]:
+def _results_in_order(
+    futures: Iterable[Any], threads: Callable[[], int], result_of: Callable[[Any], Any]
+) -> Iterator[Any]:
     pending: collections.deque[Any] = collections.deque()
     for future in futures:
         pending.append(future)
-        if len(pending) > ahead:
-            yield pending.popleft().result()
+        if len(pending) > threads() * _BATCHES_AHEAD_PER_JOB:
+            yield result_of(pending.popleft())
     while pending:
-        yield pending.popleft().result()
+        yield result_of(pending.popleft())
