@@ -26,6 +26,8 @@ class Lattices(NamedTuple):
     end: np.ndarray  # int32 [options]
     targets: Ragged  # a row of word numbers for each option
     features: np.ndarray  # float32 [options, option features]
+    # int32 [word numbers]: words with equal entries count as the same in distinct n-best lists.
+    surface: np.ndarray | None = None
 
 
 class LanguageFeature(NamedTuple):
@@ -48,8 +50,9 @@ class Candidates(NamedTuple):
 
     first: np.ndarray  # int64 [segments + 1]
     words: Ragged  # a row for each candidate
-    features: np.ndarray  # [candidates, option features + language features + SEARCH_FEATURES]
+    features: np.ndarray  # float64 [candidates, option features + language features + SEARCH_FEATURES]
     scores: np.ndarray  # float64 [candidates]
+    options: Ragged  # a row for each candidate: the options on its best path, in target order
 
 
 def feature_count(lattices: Lattices, languages: Sequence[LanguageFeature]) -> int:
