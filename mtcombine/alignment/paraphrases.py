@@ -1,6 +1,5 @@
 """The user's table of paraphrases, from Moses, PPDB or tab-separated lines."""
 
-import html
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.progress import notice
 from mtcombine.text.cleaning import clean
+from mtcombine.text.escaping import unescape
 from mtcombine.text.tokens import Tokenizer
 
 MAX_PHRASE = 10
@@ -63,7 +63,7 @@ def _parse(line: str, path: PathLike, number: int) -> tuple[str, str, float] | N
     try:
         if is_moses and len(fields) >= 4 and _PPDB_LABEL.fullmatch(fields[0]):
             return _parse_ppdb(*fields[1:4])
-        first, second, *rest = map(html.unescape, fields) if is_moses else fields
+        first, second, *rest = map(unescape, fields) if is_moses else fields
         probability = float(rest[0].split()[0]) if rest and rest[0] else 1.0
         if not 0 <= probability <= 1:
             raise ValueError(probability)

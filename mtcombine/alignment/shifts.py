@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.alignment.bit_parallel import BitTable, levenshtein, mark_matches, new_bit_table
 from mtcombine.alignment.edits import (
     LENGTH,
     MATCH,
@@ -28,9 +29,13 @@ from mtcombine.runtime.kernels import kernel, leaf
 
 MAX_BLOCK = 10
 MAX_DISTANCE = 50
+_WIDEST_BIT_TABLE = 2000  # Past this, a whole row of bits costs more than a band of cells.
 
 # Columns of `_Scratch.hypothesis` and `.reference`: running counts of words, from 0 before the first.
 _WRONG, _CONTENT = range(2)
+
+# Columns of `_Scratch.moves`: a block, the place that it aims at, and a floor on the distance after it.
+_START, _LENGTH, _AIM, _BOUND = range(4)
 
 
 class Shifted(NamedTuple):
@@ -43,8 +48,11 @@ class _Scratch(NamedTuple):
     hypothesis: np.ndarray  # int64 [words + 1, 2]
     reference: np.ndarray  # int64 [words + 1, 2]
     place: np.ndarray  # int64 [reference words + 1]: hypothesis words used when j reference words are
-    moves: np.ndarray  # int64 [budget, 3]: a block's start and length, and the place that it aims at
-    tried: np.ndarray  # int32 [hypothesis words]: the order that the table holds
+    moves: np.ndarray  # int64 [budget, 4]
+    moved: np.ndarray  # int32 [hypothesis words]: the order after the move at hand
+    held: np.ndarray  # int32 [hypothesis words]: the order that the table was last filled for
+    bits: BitTable
+    unit_costs: bool  # whether the distance is Levenshtein's, but for the band
 
 
 def shift_blocks(batch: Batch, is_content: np.ndarray, budgets: np.ndarray, prices: Prices) -> Shifted:
@@ -53,12 +61,16 @@ def shift_blocks(batch: Batch, is_content: np.ndarray, budgets: np.ndarray, pric
     A pair's search ends before the round that would bring the shifts tried to its budget.
     """
     height, width = (int(lengths.max(initial=0)) for lengths in span_lengths(batch.spans))
+    unit_costs = set(prices) == {1} and len(batch.equivalents) == 0 and width <= _WIDEST_BIT_TABLE
     scratch = _Scratch(
         hypothesis=np.zeros((height + 1, 2), np.int64),
         reference=np.zeros((width + 1, 2), np.int64),
         place=np.zeros(width + 1, np.int64),
-        moves=np.empty((budgets.max(initial=0) + MAX_BLOCK + 1, 3), np.int64),
-        tried=np.empty(height, np.int32),
+        moves=np.zeros((budgets.max(initial=0) + MAX_BLOCK + 1, 4), np.int64),
+        moved=np.empty(height, np.int32),
+        held=np.empty(height, np.int32),
+        bits=new_bit_table(height, width if unit_costs else 0),
+        unit_costs=unit_costs,
     )
     shifted = Shifted(unshifted_order(batch), np.zeros_like(budgets), np.zeros_like(budgets))
     _shift_all(batch, is_content, budgets, prices, new_table(batch), scratch, shifted)
@@ -98,18 +110,14 @@ def _worth_moving(counts: np.ndarray, start: int, length: int) -> bool:
 
 
 @leaf
-def _add_moves(scratch: _Scratch, count: int, start: int, column: int, length: int) -> int:
-    """Aim a block at each place round the reference words that it matches."""
-    moves, place = scratch.moves, scratch.place
-    if (
-        _worth_moving(scratch.hypothesis, start, length)
-        and _worth_moving(scratch.reference, column, length)
-        and not start < place[column + 1] <= start + length
-    ):
-        for aim in range(column, column + length + 1):
-            if aim == column or place[aim] != place[aim - 1]:
-                moves[count, 0], moves[count, 1], moves[count, 2] = start, length, place[aim]
-                count += 1
+def _add_moves(moves: np.ndarray, count: int, start: int, length: int, aims: np.ndarray) -> int:
+    """Aim a block at each place round the reference words that it matches, unless it is there already."""
+    if start < aims[1] <= start + length:
+        return count
+    for index in range(length + 1):
+        if index == 0 or aims[index] != aims[index - 1]:
+            moves[count, _START], moves[count, _LENGTH], moves[count, _AIM] = start, length, aims[index]
+            count += 1
     return count
 
 
@@ -122,47 +130,77 @@ def _list_moves(pair: Pair, order: np.ndarray, scratch: _Scratch, budget: int) -
         for column in range(max(start - MAX_DISTANCE, 0), min(start + MAX_DISTANCE + 1, width)):
             if plain and not same_stem(key, pair.reference[np.uint64(column)]):
                 continue
-            for last in range(min(MAX_BLOCK, height - start, width - column)):
-                if not _corresponds(pair, order[start + last], column + last):
+            for length in range(1, 1 + min(MAX_BLOCK, height - start, width - column)):
+                if not _corresponds(pair, order[start + length - 1], column + length - 1):
                     break
-                count = _add_moves(scratch, count, start, column, last + 1)
-                if count >= budget:
-                    return count
+                # `scratch` is not passed on whole: to copy its fields for each call would double the time.
+                if _worth_moving(scratch.hypothesis, start, length) and _worth_moving(
+                    scratch.reference, column, length
+                ):
+                    count = _add_moves(scratch.moves, count, start, length, scratch.place[column:])
+                    if count >= budget:
+                        return count
     return count
 
 
 @leaf
-def _move(order: np.ndarray, move: np.ndarray, tried: np.ndarray) -> int:
-    """Write `order` after the move to `tried`; gives how many leading words of `tried` stay."""
-    start, length, aim = move[0], move[1], move[2]
+def _move(order: np.ndarray, move: np.ndarray, moved: np.ndarray) -> None:
+    """Write `order` after the move to `moved`."""
+    start, length, aim = move[_START], move[_LENGTH], move[_AIM]
     # Tercom takes an aim inside the block as the place where the block should start.
     landing = aim - length if aim > start + length else min(aim, len(order) - length)
-    kept = len(order)
     for place in range(len(order)):
+        source = place - length * (place >= landing)
+        source += length * (source >= start)
         if landing <= place < landing + length:
             source = start + place - landing
-        else:
-            source = place if place < landing else place - length
-            source += length * (source >= start)
-        if tried[place] != order[source]:
-            tried[place] = order[source]
-            kept = min(kept, place)
-    return kept
+        moved[place] = order[np.uint64(source)]
+
+
+@leaf
+def _distance(pair: Pair, table: Table, order: np.ndarray, held: np.ndarray, prices: Prices) -> int:
+    """Fill the table for `order`, but for the rows that it shares with the order `held`."""
+    kept = len(order)
+    for place in range(len(order) - 1, -1, -1):
+        if held[place] != order[place]:
+            held[place], kept = order[place], place
+    return fill(pair, table, order, kept, prices)
+
+
+@leaf
+def _rank(distance: int, move: np.ndarray) -> tuple[int, int, int, int]:
+    """The lowest wins, so long blocks and then early ones win ties."""
+    return distance, -move[_LENGTH], move[_START], move[_AIM]
+
+
+@leaf
+def _bound_moves(order: np.ndarray, width: int, scratch: _Scratch, count: int) -> int:
+    """Note each move's distance with no band, which is fast and seldom less; gives the likely winner."""
+    moves, moved, likely = scratch.moves, scratch.moved[: len(order)], 0
+    for index in range(count):
+        _move(order, moves[index], moved)
+        moves[index, _BOUND] = levenshtein(scratch.bits, moved, width)
+        if _rank(moves[index, _BOUND], moves[index]) < _rank(moves[likely, _BOUND], moves[likely]):
+            likely = index
+    return likely
 
 
 @leaf
 def _best_move(
-    pair: Pair, table: Table, order: np.ndarray, scratch: _Scratch, count: int, prices: Prices
-) -> tuple[int, int]:
-    """The move that leaves the least distance, and that distance. Long and early blocks win ties."""
-    moves, tried = scratch.moves, scratch.tried[: len(order)]
-    best, least, best_rank = 0, 0, 0
-    for index in range(count):
-        distance = fill(pair, table, tried, _move(order, moves[index], tried), prices)
-        rank = (-moves[index, 1] << 48) + (moves[index, 0] << 24) + moves[index, 2]
-        if index == 0 or distance < least or (distance == least and rank < best_rank):
-            best, least, best_rank = index, distance, rank
-    return best, least
+    pair: Pair, table: Table, order: np.ndarray, scratch: _Scratch, count: int, most: int, prices: Prices
+) -> int:
+    """The move that leaves the least distance, or -1 if all leave more than `most`."""
+    moves, moved = scratch.moves, scratch.moved[: len(order)]
+    first = _bound_moves(order, len(pair.reference), scratch, count) if scratch.unit_costs else 0
+    best, best_rank = -1, (most, 0, 0, 0)
+    for step in range(count):
+        index = first + step - count * (first + step >= count)
+        if _rank(moves[index, _BOUND], moves[index]) < best_rank:
+            _move(order, moves[index], moved)
+            rank = _rank(_distance(pair, table, moved, scratch.held, prices), moves[index])
+            if rank < best_rank:
+                best, best_rank = index, rank
+    return best
 
 
 @leaf
@@ -176,23 +214,26 @@ def _shift_pair(
     prices: Prices,
 ) -> tuple[int, int]:
     """Shift `order` in place; gives the number of shifts and the distance that remains."""
-    shifts, kept = 0, np.int64(0)
+    for place in range(len(order)):
+        scratch.held[place] = -1
+    if scratch.unit_costs:
+        mark_matches(scratch.bits, pair.hypothesis, pair.reference)
+    shifts = 0
     while True:
         for place, word in enumerate(order):
-            scratch.tried[place] = word
             scratch.hypothesis[place + 1, _CONTENT] = scratch.hypothesis[place, _CONTENT] + is_content[word]
-        distance = fill(pair, table, order, kept, prices)
+        distance = _distance(pair, table, order, scratch.held, prices)
         _count_errors(table.path, trace(pair, table, order, prices), scratch)
         count = _list_moves(pair, order, scratch, budget)
         budget -= count
-        if count == 0 or budget <= 0:
+        if budget <= 0:
             return shifts, distance
-        best, least = _best_move(pair, table, order, scratch, count, prices)
-        if distance - least < prices.shift:
+        best = _best_move(pair, table, order, scratch, count, distance - prices.shift, prices)
+        if best < 0:
             return shifts, distance
-        kept = _move(order, scratch.moves[best], scratch.tried)
+        _move(order, scratch.moves[best], scratch.moved[: len(order)])
         for place in range(len(order)):
-            order[place] = scratch.tried[place]
+            order[place] = scratch.moved[place]
         shifts += 1
 
 

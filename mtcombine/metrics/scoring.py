@@ -57,7 +57,8 @@ def score(
         )
     }
     counts = set(map(len, wanted))
-    shared = f"nrefs:{counts.pop() if len(counts) == 1 else 'var'}|bs:{significance.SAMPLES}|seed:{significance.SEED}"
+    reference_count = counts.pop() if len(counts) == 1 else "var"
+    shared = f"nrefs:{reference_count}|bs:{significance.SAMPLES}|seed:{significance.SEED}"
     return Scores(
         {system: {name: results[name][index] for name in chosen} for index, system in enumerate(systems)},
         {name: f"{shared}|{metric.signature}" for name, metric in chosen.items()},
