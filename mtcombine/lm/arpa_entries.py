@@ -8,7 +8,7 @@ import numpy as np
 
 from mtcombine.lm.table import LOOK_AHEAD, NgramTable, advance, first_slot, follow, prefetch_slot
 from mtcombine.runtime.interning import Interner, intern, look_up
-from mtcombine.runtime.intrinsics import load_eight, prefetch
+from mtcombine.runtime.intrinsics import inlined, int64, load_eight, prefetch
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.scanning import LINE_FEED, byte_at, field_end, is_blank, parse_float, skip_blanks
 
@@ -25,6 +25,7 @@ class Fault(enum.IntEnum):
     SCORE = 1
     FIELDS = 2
     WORD = 3
+    PREFIX = 4
 
 
 class Entries(NamedTuple):
@@ -32,21 +33,32 @@ class Entries(NamedTuple):
     words: np.ndarray  # int32 [order, lines]
     score: np.ndarray  # float32, natural log
     backoff: np.ndarray  # float32, natural log
+    prefix: np.ndarray  # int32, as in Ngrams, once `link_entries` has run
+    suffix: np.ndarray  # int32: the longest one that the model has
 
 
 def parse_entries(data: np.ndarray, lines: int, order: int, vocabulary: Interner) -> tuple[Entries, Fault]:
     """A block's entries. After a fault the last is the faulty one. Unigrams are added to `vocabulary`."""
-    start, words = np.empty(lines, np.int32), np.empty((order, lines), np.int32)
+    start, prefix, suffix = np.full((3, lines), -1, np.int32)
     score, backoff = np.empty((2, lines), np.float32)
-    size, fault = _parse_lines(data, vocabulary, Entries(start, words, score, backoff))
-    return Entries(start[:size], np.ascontiguousarray(words[:, :size]), score[:size], backoff[:size]), Fault(
-        fault
-    )
+    entries = Entries(start, np.empty((order, lines), np.int32), score, backoff, prefix, suffix)
+    size, fault = _parse_lines(data, vocabulary, entries)
+    return _first(entries, size), Fault(fault)
+
+
+def link_entries(entries: Entries, table: NgramTable) -> tuple[Entries, Fault]:
+    """Find the prefixes and suffixes in `table`, to which another thread may be adding this order."""
+    orphan = _find_neighbours(table, entries.words, entries.prefix, entries.suffix)
+    return (entries, Fault.NONE) if orphan < 0 else (_first(entries, orphan + 1), Fault.PREFIX)
+
+
+def _first(entries: Entries, size: int) -> Entries:
+    return Entries._make(np.ascontiguousarray(column[..., :size]) for column in entries)
 
 
 @kernel
 def _parse_lines(data: np.ndarray, vocabulary: Interner, entries: Entries) -> tuple[int, int]:
-    position, size = np.int64(0), np.int64(0)
+    position, size = int64(0), int64(0)
     while position < len(data):
         position = skip_blanks(data, position)
         if byte_at(data, position) != LINE_FEED:
@@ -59,7 +71,7 @@ def _parse_lines(data: np.ndarray, vocabulary: Interner, entries: Entries) -> tu
     return size, Fault.NONE.value
 
 
-@leaf
+@inlined
 def _parse_line(
     data: np.ndarray, position: int, vocabulary: Interner, entries: Entries, row: int
 ) -> tuple[int, Fault]:
@@ -89,7 +101,7 @@ def _parse_line(
     return position, Fault.NONE if byte_at(data, position) == LINE_FEED else Fault.FIELDS
 
 
-@leaf
+@inlined
 def _parse_log(data: np.ndarray, start: int) -> tuple[float, int]:
     """The base 10 log that fills the field at `start` as a natural log, and its end, or else `start`."""
     value, end = parse_float(data, start)
@@ -101,8 +113,8 @@ def _parse_log(data: np.ndarray, start: int) -> tuple[float, int]:
 
 
 @kernel
-def find_neighbours(table: NgramTable, words: np.ndarray, prefix: np.ndarray, suffix: np.ndarray) -> int:
-    """Fill in each entry's prefix and its longest suffix in `table`. Gives one with no prefix, or -1.
+def _find_neighbours(table: NgramTable, words: np.ndarray, prefix: np.ndarray, suffix: np.ndarray) -> int:
+    """Gives an entry that has no prefix, or -1.
 
     All the entries take each step together, so that the processor waits for many loads at once.
     """
@@ -114,7 +126,7 @@ def find_neighbours(table: NgramTable, words: np.ndarray, prefix: np.ndarray, su
         _first_slots(table, prefix, words[place], slots)
         for index in range(size):
             prefetch_slot(table, slots[index + LOOK_AHEAD])
-            state = follow(table, slots[index], np.int64(words[place, index]))
+            state = follow(table, slots[index], int64(words[place, index]))
             if state < 0:
                 return index
             prefix[index] = state - 1
@@ -124,11 +136,11 @@ def find_neighbours(table: NgramTable, words: np.ndarray, prefix: np.ndarray, su
     _first_slots(table, suffix, last_word, slots)
     for index in range(size):
         prefetch_slot(table, slots[index + LOOK_AHEAD])
-        suffix[index] = advance(table, suffix[index] + 1, np.int64(last_word[index]))[1] - 1
+        suffix[index] = advance(table, suffix[index] + 1, int64(last_word[index]))[1] - 1
     return -1
 
 
 @leaf
 def _first_slots(table: NgramTable, rows: np.ndarray, words: np.ndarray, slots: np.ndarray) -> None:
     for index in range(len(rows)):
-        slots[index] = first_slot(table, rows[index] + 1, np.int64(words[index]))
+        slots[index] = first_slot(table, rows[index] + 1, int64(words[index]))

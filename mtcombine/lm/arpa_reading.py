@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcombine.formats.paths import read_blocks, shown
-from mtcombine.lm.arpa_entries import LN_10, Entries, Fault, find_neighbours, parse_entries
+from mtcombine.lm.arpa_entries import LN_10, Entries, Fault, link_entries, parse_entries
 from mtcombine.lm.model import BEGIN, END, UNKNOWN, UPPER_CASE_UNKNOWN, LanguageModel
-from mtcombine.lm.table import NgramTable, Ngrams, add_ngrams, empty_table, finish_table
+from mtcombine.lm.table import MAX_WORDS, Ngrams, NgramTable, add_ngrams, empty_table, finish_table
 from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
@@ -30,6 +30,7 @@ _FAULTS = {
     Fault.SCORE: "the line does not start with a log probability such as -1.5",
     Fault.FIELDS: "expected a log probability, {order} word(s) and perhaps a backoff weight",
     Fault.WORD: "a word of this n-gram is not among the 1-grams",
+    Fault.PREFIX: "this n-gram less its last word is not listed",
 }
 _COUNT = re.compile(r"ngram\s+(\d{1,3})\s*=\s*(\d{1,18})")
 _MISSING_UNKNOWN_LOG10 = -100.0  # As in KenLM.
@@ -126,6 +127,7 @@ class _Reader:
 
     def _read_unigrams(self, pieces: Iterable[_Piece]) -> dict[str, int]:
         """Make the table, store the unigrams, and give the markers' numbers."""
+        self.vocabulary = reserve(self.vocabulary, min(self.counts[0], MAX_WORDS), 0)
         scores, backoffs, size = [], [], 0
         for piece, entries in self._parsed(pieces, 1):
             repeated = np.flatnonzero(entries.words[0] != np.arange(size, size + len(entries.score)))
@@ -159,10 +161,8 @@ class _Reader:
 
     def _read_longer(self, pieces: Iterable[_Piece], order: int) -> None:
         for piece, entries in self._parsed(pieces, order):
-            prefix, suffix = np.empty((2, len(entries.score)), np.int32)
-            if (index := find_neighbours(self.table, entries.words, prefix, suffix)) >= 0:
-                raise self._entry_error(piece, entries, index, "this n-gram less its last word is not listed")
-            if (index := self._store(Ngrams(prefix, entries.words[-1], suffix, *entries[2:]))) >= 0:
+            ngrams = Ngrams(entries.prefix, entries.words[-1], entries.suffix, entries.score, entries.backoff)
+            if (index := self._store(ngrams)) >= 0:
                 raise self._entry_error(piece, entries, index, "this n-gram is listed twice")
 
     def _store(self, ngrams: Ngrams) -> int:
@@ -175,7 +175,10 @@ class _Reader:
         def parse(piece: _Piece) -> tuple[_Piece, Entries, Fault]:
             if order == 1:
                 self.vocabulary = reserve(self.vocabulary, piece.lines, len(piece.data))
-            return piece, *parse_entries(piece.data, piece.lines, order, self.vocabulary)
+            entries, fault = parse_entries(piece.data, piece.lines, order, self.vocabulary)
+            if order > 1 and not fault:
+                entries, fault = link_entries(entries, self.table)
+            return piece, entries, fault
 
         declared, size = self.counts[order - 1], 0
         for piece, entries, fault in map_batches(parse, pieces, jobs=_PARSING_THREADS if order > 1 else 1):

@@ -12,6 +12,7 @@ from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, open_output
 from mtcombine.runtime.interning import Interner, encode_words
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.printing import NUMBER_BYTES, write_byte, write_bytes, write_float
 from mtcombine.runtime.progress import progress
@@ -54,7 +55,7 @@ def write_arpa(model: LanguageModel, path: PathLike | None) -> None:
 
 def _write(path: PathLike | None, listing: _Listing, words: Sequence[str] | Interner) -> None:
     text, offsets = _spellings(words)
-    orders = _orders(np.require(listing.prefix, np.int32, "CW"))
+    orders = _orders(np.require(listing.prefix, np.int32, ["C", "W"]))
     longest = int(orders.max())
     # KenLM needs two sections or more, and allows no backoff weight in the last.
     sections = max(2, longest + bool(listing.backoff[orders == longest].any()))
@@ -108,7 +109,7 @@ def _format_lines(columns: np.ndarray, logs: np.ndarray, text: np.ndarray, offse
     for place in range(order):
         for line in range(lines):
             size += offsets[columns[place, line] + 1] - offsets[columns[place, line]]
-    out, end = np.empty(size, np.uint8), np.int64(0)
+    out, end = np.empty(size, np.uint8), int64(0)
     for line in range(lines):
         end = write_float(out, end, logs[0, line])
         for place in range(order):

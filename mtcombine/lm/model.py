@@ -12,6 +12,7 @@ from mtcombine.lm.table import ARC, STATE, NgramTable, match
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, replacing_path
 from mtcombine.runtime.interning import Interner, look_up_words
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.ragged import Ragged, Vocabulary
 from mtcombine.text.escaping import escape
@@ -115,7 +116,7 @@ def _score(table: NgramTable, words: np.ndarray) -> tuple[np.ndarray, np.ndarray
     scores, contexts = np.empty(len(words), np.float32), np.empty(len(words), np.int32)
     state = table.start_state
     for index in range(len(words)):
-        scores[index], state, contexts[index] = match(table, state, np.int64(words[index]))
+        scores[index], state, contexts[index] = match(table, state, int64(words[index]))
         if words[index] == table.end_word:
             state = table.start_state
     return scores, contexts

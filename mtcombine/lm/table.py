@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.intrinsics import prefetch
+from mtcombine.runtime.intrinsics import int64, prefetch
 from mtcombine.runtime.kernels import kernel, leaf
 
 EMPTY_STATE = 0  # No history. The state of n-gram i is i + 1.
@@ -57,7 +57,7 @@ def advance(table: NgramTable, state: int, word: int) -> tuple[float, int]:
 @leaf
 def match(table: NgramTable, state: int, word: int) -> tuple[float, int, int]:
     """As `advance`, and also the state from which the matched n-gram starts."""
-    backoff, context, row = 0.0, np.int64(state), np.int64(word)
+    backoff, context, row = 0.0, int64(state), int64(word)
     while context != EMPTY_STATE:
         found, tag = _probe(table, first_slot(table, context, row), row)
         if tag == 0:
@@ -65,15 +65,15 @@ def match(table: NgramTable, state: int, word: int) -> tuple[float, int, int]:
             break
         left = table.states[np.uint64(context)]
         backoff += left.backoff
-        context = np.int64(left.shorter)
+        context = int64(left.shorter)
     arc = table.arcs[np.uint64(row)]
-    return backoff + arc.score, np.int64(arc.target), context  # type: ignore[return-value]
+    return backoff + arc.score, int64(arc.target), context
 
 
 @leaf
 def first_slot(table: NgramTable, state: int, word: int) -> int:
     place = np.uint64(state * table.stride + _scatter_one(word))
-    return np.int64(place % np.uint64(table.slots))  # type: ignore[return-value]
+    return int64(place % np.uint64(table.slots))
 
 
 def _scatter(word: Any) -> Any:
@@ -102,8 +102,10 @@ def _probe(table: NgramTable, slot: int, word: int) -> tuple[int, int]:
 
 @leaf
 def prefetch_slot(table: NgramTable, slot: int) -> None:
+    """Ask for the three cache lines that the first five probes touch."""
     prefetch(table.arcs, table.word_count + slot)
     prefetch(table.arcs, table.word_count + slot + 5)
+    prefetch(table.arcs, table.word_count + slot + 10)
 
 
 @leaf
@@ -174,8 +176,8 @@ def build_table(
     A word number with no unigram scores as `unknown_word` does, which must have one.
     """
     ngrams = Ngrams._make(
-        [np.require(numbers, np.int32, "CW") for numbers in (prefix, word, suffix)]
-        + [np.require(logs, np.float32, "CW") for logs in (score, backoff)]
+        [np.require(numbers, np.int32, ["C", "W"]) for numbers in (prefix, word, suffix)]
+        + [np.require(logs, np.float32, ["C", "W"]) for logs in (score, backoff)]
     )
     unigrams = np.flatnonzero(ngrams.prefix < 0)
     word_count = int(max(ngrams.word.max(), begin_word, end_word)) + 1
@@ -196,17 +198,17 @@ def add_ngrams(table: NgramTable, ngrams: Ngrams, first_row: int, extended: np.n
     size = len(ngrams.word)
     slots = np.empty(size, np.int32)
     for index in range(size):
-        slots[index] = first_slot(table, np.int64(ngrams.prefix[index]) + 1, np.int64(ngrams.word[index]))
+        slots[index] = first_slot(table, int64(ngrams.prefix[index]) + 1, int64(ngrams.word[index]))
         extended[ngrams.prefix[index] + 1] = True
     for index in range(size):
-        prefetch_slot(table, np.int64(slots[min(index + LOOK_AHEAD, size - 1)]))
-        word, target = np.int64(ngrams.word[index]), first_row + index + 1
+        prefetch_slot(table, int64(slots[min(index + LOOK_AHEAD, size - 1)]))
+        word, target = int64(ngrams.word[index]), first_row + index + 1
         if target < len(table.states):
             state = table.states[target]
             state.backoff, state.shorter = ngrams.backoff[index], ngrams.suffix[index] + 1
         while target >= len(table.states):
             target = ngrams.suffix[target - 1 - first_row] + 1
-        row, tag = (word, 0) if ngrams.prefix[index] < 0 else _probe(table, np.int64(slots[index]), word)
+        row, tag = (word, 0) if ngrams.prefix[index] < 0 else _probe(table, int64(slots[index]), word)
         if tag == 0 and ngrams.prefix[index] >= 0:
             return index
         arc = table.arcs[row]

@@ -9,24 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import load_eight, store_eight
+from mtcombine.runtime.intrinsics import inlined, int64, load_eight, store_eight
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import offsets_of
 from mtcombine.runtime.scanning import SPARE_BYTES, as_block
 
-# Most words are their own key: up to seven bytes, and their count. Longer ones have a negative hash.
-_SLOT = np.dtype([("key", np.int64), ("number", np.int64)])
-_KEY_BYTES = 7
-_NEGATIVE = -(1 << 63)
+# Most words are their own key: eight bytes in `head`, and three more and their count in `tail`.
+# A longer one has a hash in `head`, and is compared in full.
+_SLOT = np.dtype([("head", np.int64), ("tail", np.int32), ("number", np.int32)])
+_KEY_BYTES = 11
+_FREE, _HASHED = 0, -1
+_HEAD_MASKS = np.array([(1 << 8 * length) - 1 if length < 8 else -1 for length in range(_KEY_BYTES + 1)])
+_TAIL_MASKS = np.array([(1 << 8 * max(length - 8, 0)) - 1 for length in range(_KEY_BYTES + 1)])
 
 
 class Interner(NamedTuple):
     """String i is `text[offsets[i]:offsets[i + 1]]`, for i below `count[0]`."""
 
-    slots: np.ndarray  # a power of two of them; key 0 is free
+    slots: np.ndarray  # a power of two of them
     text: np.ndarray  # uint8
     offsets: np.ndarray  # int64
-    count: np.ndarray  # int64 [1]
+    count: np.ndarray  # type: ignore[assignment]  # int64 [1]
 
 
 def new_interner() -> Interner:
@@ -38,8 +41,8 @@ def reserve(interner: Interner, strings: int, text_bytes: int) -> Interner:
     """`interner`, or a copy to use in its place, with room for so many more strings and bytes."""
     slots, text, offsets, count = interner
     needed = int(count[0]) + strings
-    if 3 * needed >= 2 * len(slots):
-        slots = np.zeros(1 << (3 * needed // 2).bit_length(), _SLOT)
+    if 2 * needed > len(slots):
+        slots = np.zeros(1 << (2 * needed).bit_length(), _SLOT)
         _move_slots(interner.slots, slots)
     text = _at_least(text, int(offsets[count[0]]) + text_bytes + SPARE_BYTES)
     return Interner(slots, text, _at_least(offsets, needed + 1), count)
@@ -88,20 +91,21 @@ def number_strings(interner: Interner, data: np.ndarray, offsets: np.ndarray, ad
     return numbers
 
 
-@leaf
+@inlined
 def look_up(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
     """The number of `data[start:end]`, or -1."""
     slot = interner.slots[_find(interner, _key(data, start, end), data, start, end)]
-    return slot.number if slot.key != 0 else -1
+    return slot.number if slot.tail != _FREE else -1
 
 
-@leaf
+@inlined
 def intern(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
     """The number of `data[start:end]`, which is added if it is new."""
     key = _key(data, start, end)
     slot = interner.slots[_find(interner, key, data, start, end)]
-    if slot.key == 0:
-        slot.key, slot.number = key, interner.count[0]
+    if slot.tail == _FREE:
+        slot.head, slot.tail = key
+        slot.number = interner.count[0]
         place = interner.offsets[slot.number]
         for done in range(0, end - start, 8):
             store_eight(interner.text, place + done, load_eight(data, start + done))
@@ -110,38 +114,42 @@ def intern(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
     return slot.number
 
 
-@leaf
-def _key(data: np.ndarray, start: int, end: int) -> int:
+@inlined
+def _key(data: np.ndarray, start: int, end: int) -> tuple[int, int]:
     length = end - start
     if length <= _KEY_BYTES:
-        return (load_eight(data, start) & ((1 << 8 * length) - 1)) | ((length + 1) << 56)
-    key = length
-    for position in range(start, end - 8, 8):
-        key = _mix(key ^ load_eight(data, position))
-    return _mix(_mix(key) ^ load_eight(data, end - 8)) | _NEGATIVE
+        head = load_eight(data, start) & _HEAD_MASKS[np.uint64(length)]
+        return head, load_eight(data, start + 8) & _TAIL_MASKS[np.uint64(length)] | (length + 1) << 24
+    head, position = length, start
+    while position < end - 8:
+        head, position = _mix(head, load_eight(data, position)), position + 8
+    return _mix(head, load_eight(data, end - 8)), _HASHED
 
 
 @leaf
-def _mix(key: int) -> int:
-    key = (key ^ (key >> 32)) * 0x2545F4914F6CDD1D
-    return key ^ ((key >> 32) & 0xFFFFFFFF)
+def _mix(first: int, second: int) -> int:
+    mixed = first * 0x369DEA0F31A53F85 + second
+    mixed = (mixed ^ (mixed >> 32)) * 0x2545F4914F6CDD1D
+    return mixed ^ ((mixed >> 32) & 0xFFFFFFFF)
 
 
-@leaf
-def _find(interner: Interner, key: int, data: np.ndarray, start: int, end: int) -> int:
+@inlined
+def _find(interner: Interner, key: tuple[int, int], data: np.ndarray, start: int, end: int) -> int:
     """The slot that holds the string, or the free one where it belongs."""
-    place = _mix(key)
+    head, tail = key
+    place = _mix(head, tail)
     while True:
         index = np.uint64(place & (len(interner.slots) - 1))
         slot = interner.slots[index]
-        if slot.key == 0 or (
-            slot.key == key and (key > 0 or _spells(interner, slot.number, data, start, end))
+        same_key = (slot.head == head) & (slot.tail == tail)
+        if (same_key and (tail != _HASHED or _spells(interner, slot.number, data, start, end))) or (
+            slot.tail == _FREE
         ):
             return index  # type: ignore[return-value]
         place += 1
 
 
-@leaf
+@inlined
 def _spells(interner: Interner, number: int, data: np.ndarray, start: int, end: int) -> bool:
     """Whether string `number` is `data[start:end]`, which has eight bytes or more."""
     shift = interner.offsets[number] - start
@@ -157,8 +165,8 @@ def _spells(interner: Interner, number: int, data: np.ndarray, start: int, end: 
 def _move_slots(old: np.ndarray, new: np.ndarray) -> None:
     mask = len(new) - 1
     for index in range(len(old)):
-        if old[index].key != 0:
-            place = _mix(old[index].key)
-            while new[place & mask].key != 0:
+        if old[index].tail != _FREE:
+            place = _mix(old[index].head, int64(old[index].tail))
+            while new[place & mask].tail != _FREE:
                 place += 1
             new[place & mask] = old[index]

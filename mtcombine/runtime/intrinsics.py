@@ -2,12 +2,25 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
+from mtcombine.runtime.kernels import Function, leaf
+
+# Widens a number, so that a callee is compiled for one integer type only. To mypy it stays an int.
+int64: Any = np.int64
+
+_intrinsic: Any = extending.intrinsic
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+
+
+def inlined(function: Function) -> Function:
+    """A `leaf` that is copied into its callers, for when passing its arrays costs as much as its work."""
+    compiled: Any = leaf(function)
+    compiled.targetoptions["forceinline"] = True
+    return compiled
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -16,7 +29,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(array.data, [index])
 
 
-@intrinsic
+@_intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start loading `array[index]` into the cache. Any index is safe."""
 
@@ -29,7 +42,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), generate
 
 
-@intrinsic
+@_intrinsic
 def load_eight(typing: Any, data: Any, index: Any) -> Any:
     """Eight bytes from `data[index]` on, as a little-endian int64. The caller owns all eight."""
 
@@ -40,7 +53,7 @@ def load_eight(typing: Any, data: Any, index: Any) -> Any:
     return types.int64(data, index), generate
 
 
-@intrinsic
+@_intrinsic
 def store_eight(typing: Any, data: Any, index: Any, value: Any) -> Any:
     """The reverse of `load_eight`."""
 
@@ -51,7 +64,22 @@ def store_eight(typing: Any, data: Any, index: Any, value: Any) -> Any:
     return types.void(data, index, types.int64), generate
 
 
-@intrinsic
+@_intrinsic
+def bytes_up_to(typing: Any, data: Any, index: Any, limit: Any) -> Any:
+    """A bit for each of the sixteen bytes from `data[index]` on, set if it is at most `limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 16)
+        address = builder.bitcast(_address(context, builder, signature, arguments), vector.as_pointer())
+        flags = builder.icmp_unsigned(
+            "<=", builder.load(address, align=1), vector([limit.literal_value] * 16)
+        )
+        return builder.zext(builder.bitcast(flags, ir.IntType(16)), _INT64)
+
+    return (types.int64(data, index, limit), generate) if isinstance(limit, types.IntegerLiteral) else None
+
+
+@_intrinsic
 def trailing_zeros(typing: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))

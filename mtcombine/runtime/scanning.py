@@ -1,7 +1,7 @@
 """Reading fields and numbers from text as bytes, inside kernels.
 
 The text is a block from `line_blocks`: a uint8 array that ends with a line feed, so a scan that stops
-at one needs no other bound, and that has spare memory behind it, so eight bytes load at once.
+at one needs no other bound, and that has spare memory behind it, so sixteen bytes load at once.
 """
 
 import codecs
@@ -9,17 +9,18 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import load_eight, trailing_zeros
+from mtcombine.runtime.intrinsics import bytes_up_to, inlined, int64, load_eight, trailing_zeros
 from mtcombine.runtime.kernels import leaf
 
 TAB, LINE_FEED, CARRIAGE_RETURN, SPACE = 9, 10, 13, 32
 PLUS, MINUS, POINT, ZERO, LOWER_E = b"+-.0e"
-SPARE_BYTES = 8
+SPARE_BYTES = 16
 
 _LOWER_CASE_BIT = 32
 _EACH_BYTE = 0x0101010101010101
-_HIGH_BITS = 0x8080808080808080 - (1 << 64)
 _FULL_MANTISSA = 10**17
+_ROOM_FOR_EIGHT_DIGITS = 10**10
+_SMALL_POWERS = 10 ** np.arange(9, dtype=np.int64)
 _LARGEST_POWER = 308
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(_LARGEST_POWER + 1)])
 
@@ -29,7 +30,7 @@ def as_block(*parts: bytes | memoryview) -> np.ndarray:
     return np.frombuffer(bytearray().join([*parts, bytes(SPARE_BYTES)]), np.uint8)[:-SPARE_BYTES]
 
 
-def line_blocks(chunks: Iterable[bytes], block_bytes: int = 1 << 19) -> Iterator[np.ndarray]:
+def line_blocks(chunks: Iterable[bytes], block_bytes: int = 1 << 18) -> Iterator[np.ndarray]:
     """A file's chunks as blocks of whole lines, less a byte order mark and with a last line feed."""
     waiting: list[bytes] = []
     size = 0
@@ -49,7 +50,7 @@ def line_blocks(chunks: Iterable[bytes], block_bytes: int = 1 << 19) -> Iterator
 @leaf
 def byte_at(data: np.ndarray, position: int) -> int:
     """`data[position]` without numba's test for a negative index."""
-    return np.int64(data[np.uint64(position)])  # type: ignore[return-value]
+    return int64(data[np.uint64(position)])
 
 
 @leaf
@@ -69,20 +70,18 @@ def skip_blanks(data: np.ndarray, position: int) -> int:
 def field_end(data: np.ndarray, position: int) -> int:
     """The first place from `position` on that holds a blank or the line feed."""
     while True:
-        eight = load_eight(data, position)
-        # The lowest flag marks the first byte below 33; flags above it may be wrong.
-        flags = (eight - _EACH_BYTE * (SPACE + 1)) & ~eight & _HIGH_BITS
+        flags = bytes_up_to(data, position, SPACE)
         if flags == 0:
-            position += 8
+            position += 16
             continue
-        position += trailing_zeros(flags) >> 3
+        position += trailing_zeros(flags)
         byte = byte_at(data, position)
         if is_blank(byte) | (byte == LINE_FEED):
             return position
         position += 1
 
 
-@leaf
+@inlined
 def parse_float(data: np.ndarray, start: int) -> tuple[float, int]:
     """The decimal number at `start`, to about 15 digits, and its end. The end is `start` if none is there."""
     sign = byte_at(data, start)
@@ -90,8 +89,10 @@ def parse_float(data: np.ndarray, start: int) -> tuple[float, int]:
     mantissa, end, exponent = _append_digits(data, first, 0)
     digits = end - first
     if byte_at(data, end) == POINT:
-        first = end + 1
-        mantissa, end, dropped = _append_digits(data, first, mantissa)
+        first = end = end + 1
+        if mantissa < _ROOM_FOR_EIGHT_DIGITS:
+            mantissa, end = _append_up_to_eight_digits(data, end, mantissa)
+        mantissa, end, dropped = _append_digits(data, end, mantissa)
         exponent -= end - first - dropped
         digits += end - first
     if digits == 0:
@@ -116,6 +117,19 @@ def _append_digits(data: np.ndarray, position: int, number: int) -> tuple[int, i
         else:
             dropped += 1
         position += 1
+
+
+@leaf
+def _append_up_to_eight_digits(data: np.ndarray, position: int, number: int) -> tuple[int, int]:
+    """With no loop, whose end the processor would guess wrong for most numbers."""
+    digits = load_eight(data, position) ^ (_EACH_BYTE * ZERO)
+    others = (digits | (digits + _EACH_BYTE * 6)) & ~(_EACH_BYTE * 15)  # Bits in each byte above 9.
+    count = trailing_zeros(others) >> 3
+    digits = digits << (32 - 4 * count) << (32 - 4 * count)
+    twos = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF
+    fours = (twos * 100 + (twos >> 16)) & 0x0000FFFF0000FFFF
+    value = (fours * 10_000 + (fours >> 32)) & 0xFFFFFFFF
+    return number * _SMALL_POWERS[np.uint64(count)] + value, position + count
 
 
 @leaf
