@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcombine.lm.table import LOOK_AHEAD, NgramTable, advance, first_slot, follow, prefetch_slot
-from mtcombine.runtime.interning import Interner, intern, look_up
+from mtcombine.runtime.interning import Interner, number_strings
 from mtcombine.runtime.intrinsics import inlined, int64, load_eight, prefetch
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.scanning import LINE_FEED, byte_at, field_end, is_blank, parse_float, skip_blanks
@@ -37,12 +37,24 @@ class Entries(NamedTuple):
     suffix: np.ndarray  # int32: the longest one that the model has
 
 
+class _Fields(NamedTuple):
+    line_start: np.ndarray
+    word_start: np.ndarray  # [lines, order]
+    word_end: np.ndarray
+    score: np.ndarray
+    backoff: np.ndarray
+
+
 def parse_entries(data: np.ndarray, lines: int, order: int, vocabulary: Interner) -> tuple[Entries, Fault]:
     """A block's entries. After a fault the last is the faulty one. Unigrams are added to `vocabulary`."""
     start, prefix, suffix = np.full((3, lines), -1, np.int32)
+    word_start, word_end = np.zeros((2, lines, order), np.int64)
     score, backoff = np.empty((2, lines), np.float32)
-    entries = Entries(start, np.empty((order, lines), np.int32), score, backoff, prefix, suffix)
-    size, fault = _parse_lines(data, vocabulary, entries)
+    size, fault = _parse_lines(data, _Fields(start, word_start, word_end, score, backoff))
+    words = number_strings(vocabulary, data, word_start[:size].ravel(), word_end[:size].ravel(), order == 1)
+    entries = Entries(start, words.reshape(size, order).T, score, backoff, prefix, suffix)
+    if not fault and words.min(initial=0) < 0:
+        size, fault = int(words.argmin()) // order + 1, Fault.WORD
     return _first(entries, size), Fault(fault)
 
 
@@ -57,13 +69,13 @@ def _first(entries: Entries, size: int) -> Entries:
 
 
 @kernel
-def _parse_lines(data: np.ndarray, vocabulary: Interner, entries: Entries) -> tuple[int, int]:
+def _parse_lines(data: np.ndarray, fields: _Fields) -> tuple[int, int]:
     position, size = int64(0), int64(0)
     while position < len(data):
         position = skip_blanks(data, position)
         if byte_at(data, position) != LINE_FEED:
-            entries.start[size] = position
-            position, fault = _parse_line(data, position, vocabulary, entries, size)
+            fields.line_start[size] = position
+            position, fault = _parse_line(data, position, fields, size)
             size += 1
             if fault != Fault.NONE:
                 return size, fault.value
@@ -72,31 +84,21 @@ def _parse_lines(data: np.ndarray, vocabulary: Interner, entries: Entries) -> tu
 
 
 @inlined
-def _parse_line(
-    data: np.ndarray, position: int, vocabulary: Interner, entries: Entries, row: int
-) -> tuple[int, Fault]:
+def _parse_line(data: np.ndarray, position: int, fields: _Fields, row: int) -> tuple[int, Fault]:
     """Read one entry, and stop at its line feed."""
-    entries.score[row], end = _parse_log(data, position)
+    fields.score[row], end = _parse_log(data, position)
     if end == position:
         return position, Fault.SCORE
-    order = len(entries.words)
-    for place in range(order):
+    for place in range(fields.word_start.shape[1]):
         position = skip_blanks(data, end)
         end = field_end(data, position)
         if end == position:
             return position, Fault.FIELDS
-        word = (
-            intern(vocabulary, data, position, end)
-            if order == 1
-            else look_up(vocabulary, data, position, end)
-        )
-        if word < 0:
-            return position, Fault.WORD
-        entries.words[place, row] = word
+        fields.word_start[row, place], fields.word_end[row, place] = position, end
     position = skip_blanks(data, end)
-    entries.backoff[row] = 0
+    fields.backoff[row] = 0
     if byte_at(data, position) != LINE_FEED:
-        entries.backoff[row], end = _parse_log(data, position)
+        fields.backoff[row], end = _parse_log(data, position)
         position = skip_blanks(data, end)
     return position, Fault.NONE if byte_at(data, position) == LINE_FEED else Fault.FIELDS
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import inlined, int64, load_eight, store_eight
+from mtcombine.runtime.intrinsics import inlined, int64, load_eight, prefetch
 from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.printing import write_bytes
 from mtcombine.runtime.ragged import offsets_of
 from mtcombine.runtime.scanning import SPARE_BYTES, as_block
 
@@ -18,6 +19,7 @@ from mtcombine.runtime.scanning import SPARE_BYTES, as_block
 # A longer one has a hash in `head`, and is compared in full.
 _SLOT = np.dtype([("head", np.int64), ("tail", np.int32), ("number", np.int32)])
 _KEY_BYTES = 11
+_GROUP = 128  # Strings whose slots are fetched together.
 _FREE, _HASHED = 0, -1
 _HEAD_MASKS = np.array([(1 << 8 * length) - 1 if length < 8 else -1 for length in range(_KEY_BYTES + 1)])
 _TAIL_MASKS = np.array([(1 << 8 * max(length - 8, 0)) - 1 for length in range(_KEY_BYTES + 1)])
@@ -60,12 +62,13 @@ def intern_words(interner: Interner, words: Sequence[str]) -> tuple[Interner, np
     """The interner with `words` added, and their numbers."""
     data, offsets = encode_words(words)
     interner = reserve(interner, len(words), len(data))
-    return interner, number_strings(interner, data, offsets, True)
+    return interner, number_strings(interner, data, offsets[:-1], offsets[1:], True)
 
 
 def look_up_words(interner: Interner, words: Sequence[str]) -> np.ndarray:
     """The number of each word, or -1."""
-    return number_strings(interner, *encode_words(words), False)
+    data, offsets = encode_words(words)
+    return number_strings(interner, data, offsets[:-1], offsets[1:], False)
 
 
 def interned_words(interner: Interner) -> list[str]:
@@ -82,34 +85,44 @@ def encode_words(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def number_strings(interner: Interner, data: np.ndarray, offsets: np.ndarray, add: bool) -> np.ndarray:
-    """The number of each `data[offsets[i]:offsets[i + 1]]`. A new one is added, or else is -1."""
-    numbers = np.empty(len(offsets) - 1, np.int32)
-    for index in range(len(numbers)):
-        start, end = offsets[index], offsets[index + 1]
-        numbers[index] = intern(interner, data, start, end) if add else look_up(interner, data, start, end)
+def number_strings(
+    interner: Interner, data: np.ndarray, starts: np.ndarray, ends: np.ndarray, add: bool
+) -> np.ndarray:
+    """The number of each `data[starts[i]:ends[i]]`. A new one is added, or else is -1.
+
+    On a large vocabulary this is faster than calls of `intern`, which wait for memory one by one.
+    """
+    numbers, keys = np.empty(len(starts), np.int32), np.empty((_GROUP, 2), np.int64)
+    for first in range(0, len(numbers), _GROUP):
+        size = min(_GROUP, len(numbers) - first)
+        for index in range(size):
+            head, tail = _key(data, starts[first + index], ends[first + index])
+            keys[index, 0], keys[index, 1] = head, tail
+            prefetch(interner.slots, _mix(head, tail) & (len(interner.slots) - 1))
+        for index in range(size):
+            key, row = (keys[index, 0], keys[index, 1]), first + index
+            numbers[row] = _number(interner, key, data, starts[row], ends[row], add)
     return numbers
-
-
-@inlined
-def look_up(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
-    """The number of `data[start:end]`, or -1."""
-    slot = interner.slots[_find(interner, _key(data, start, end), data, start, end)]
-    return slot.number if slot.tail != _FREE else -1
 
 
 @inlined
 def intern(interner: Interner, data: np.ndarray, start: int, end: int) -> int:
     """The number of `data[start:end]`, which is added if it is new."""
-    key = _key(data, start, end)
+    return _number(interner, _key(data, start, end), data, start, end, True)
+
+
+@inlined
+def _number(
+    interner: Interner, key: tuple[int, int], data: np.ndarray, start: int, end: int, add: bool
+) -> int:
     slot = interner.slots[_find(interner, key, data, start, end)]
     if slot.tail == _FREE:
+        if not add:
+            return -1
         slot.head, slot.tail = key
         slot.number = interner.count[0]
         place = interner.offsets[slot.number]
-        for done in range(0, end - start, 8):
-            store_eight(interner.text, place + done, load_eight(data, start + done))
-        interner.offsets[slot.number + 1] = place + end - start
+        interner.offsets[slot.number + 1] = write_bytes(interner.text, place, data, start, end)
         interner.count[0] += 1
     return slot.number
 
