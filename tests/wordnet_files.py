@@ -1,7 +1,10 @@
 """A WordNet of a dozen words, in the layout of the real dict folder."""
 
+from mtcombine.text.synonyms import WordNet
+
 FILES = {
     "index.noun": """  1 Lines of the licence start with spaces.
+a n 1 0 1 0 00000400
 automobile n 1 1 @ 1 0 00000100
 car n 2 2 @ ~ 2 1 00000100 00000200
 child n 1 0 1 0 00000300
@@ -26,6 +29,4 @@ def write_wordnet(folder):
 
 
 def tiny_wordnet():
-    from mtcombine.text.synonyms import WordNet
-
     return WordNet(lambda name: FILES[name].encode())

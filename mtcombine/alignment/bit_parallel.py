@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import leaf
 
 _BITS = 64
@@ -47,7 +48,7 @@ def levenshtein(table: BitTable, order: np.ndarray, width: int) -> int:
             level = (((equal & plus) + plus) ^ plus) | equal | minus  # No dearer than the cell up and left.
             rising, falling = minus | ~(level | plus), plus & level
             table.rises[row], table.falls[row] = rising >> edge & _ONE, falling >> edge & _ONE
-            distance += np.int64(table.rises[row]) - np.int64(table.falls[row])
+            distance += int64(table.rises[row]) - int64(table.falls[row])
             rising, falling = rising << _ONE | rise, falling << _ONE | fall
             plus, minus = falling | ~(level | rising), rising & level
     return distance

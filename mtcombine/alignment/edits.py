@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import leaf, subkernel
 from mtcombine.runtime.ragged import offsets_of
 
@@ -146,7 +147,7 @@ def _cost_through(equivalent: np.ndarray, table: Table, order: np.ndarray, row: 
     for back in range(1, length):
         if back >= row or order[row - 1 - back] != order[row - 1] - back:
             return _UNREACHABLE
-    return _cost_at(table, row - length, np.int64(equivalent[REFERENCE_START])) + equivalent[COST]
+    return _cost_at(table, row - length, int64(equivalent[REFERENCE_START])) + equivalent[COST]
 
 
 @leaf
@@ -172,7 +173,7 @@ def fill(pair: Pair, table: Table, order: np.ndarray, kept_rows: int, prices: Pr
         key = pair.hypothesis[word]
         # Unsigned indices spare the inner loop numba's test for negative ones.
         above, here = np.uint64(rows[row - 1, _ORIGIN] + margin), np.uint64(rows[row, _ORIGIN] + margin)
-        cost = np.int64(cells[here])
+        cost = int64(cells[here])
         for column in range(np.uint64(margin), np.uint64(rows[row, _END] - 1)):
             paired = cells[above] + _pairing_price(key, pair.reference[column], prices)
             above += np.uint64(1)
@@ -200,7 +201,7 @@ def _last_edit(
     for index in range(pair.first_equivalent[word], pair.first_equivalent[word + 1]):
         equivalent = pair.equivalents[index]
         if equivalent[REFERENCE_END] == column and cost == _cost_through(equivalent, table, order, row):
-            return np.int64(equivalent[KIND]), row - equivalent[LENGTH], np.int64(equivalent[REFERENCE_START])
+            return int64(equivalent[KIND]), row - equivalent[LENGTH], int64(equivalent[REFERENCE_START])
     if cost == _cost_at(table, row - 1, column) + prices.insertion:
         return INSERTION, row - 1, column
     return DELETION, row, column - 1

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from mtcombine.formats.lines import iterate_lines
+from mtcombine.formats.lines import iterate_raw_lines
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.progress import notice
@@ -49,8 +49,8 @@ class Paraphrases:
 
 def read_paraphrases(path: PathLike, encoding: str = "utf-8") -> Paraphrases:
     """Read `a ||| b ||| p`, PPDB or `a TAB b TAB p` lines. A missing probability is 1."""
-    lines = enumerate(iterate_lines(path, encoding), 1)
-    entries = (_parse(line, path, number) for number, line in lines if line)
+    lines = enumerate(iterate_raw_lines(path, encoding), 1)
+    entries = (_parse(line, path, number) for number, line in lines if line.strip())
     table = Paraphrases(entry for entry in entries if entry)
     if not table.alternatives:
         notice(f"{path} holds no pair of different phrases of up to {MAX_PHRASE} words")
@@ -58,21 +58,39 @@ def read_paraphrases(path: PathLike, encoding: str = "utf-8") -> Paraphrases:
 
 
 def _parse(line: str, path: PathLike, number: int) -> tuple[str, str, float] | None:
-    is_moses = "|||" in line
-    fields = [field.strip() for field in line.split("|||" if is_moses else "\t")]
     try:
-        if is_moses and len(fields) >= 4 and _PPDB_LABEL.fullmatch(fields[0]):
-            return _parse_ppdb(*fields[1:4])
-        first, second, *rest = map(unescape, fields) if is_moses else fields
-        probability = float(rest[0].split()[0]) if rest and rest[0] else 1.0
-        if not 0 <= probability <= 1:
-            raise ValueError(probability)
+        return _parse_moses(line) if "|||" in line else _parse_tabbed(line)
     except ValueError:
         raise MtcombineError(
-            f"{path}, line {number}: expected two phrases and a probability from 0 to 1, "
-            "parted by tabs or by |||, or a line of PPDB"
+            f"{path}, line {number}: cannot read {line[:60]!r}; every line needs two phrases and, if any, "
+            "a probability such as 0.3, parted by tabs or by |||"
         ) from None
-    return first, second, probability
+
+
+def _probability(fields: list[str]) -> float:
+    probability = float(fields[0].split()[0]) if fields and fields[0] else 1.0
+    if not 0 <= probability <= 1:
+        raise ValueError(probability)
+    return probability
+
+
+def _parse_tabbed(line: str) -> tuple[str, str, float]:
+    first, second, *rest = (_unquoted(field.strip()) for field in line.split("\t"))
+    if not (first and second):
+        raise ValueError(line)
+    return first, second, _probability(rest)
+
+
+def _unquoted(field: str) -> str:
+    """Spreadsheets quote whole cells. Any other quote is text, which a CSV reader would not allow."""
+    return field[1:-1].replace('""', '"') if len(field) > 1 and field[0] == field[-1] == '"' else field
+
+
+def _parse_moses(line: str) -> tuple[str, str, float] | None:
+    fields = [field.strip() for field in line.split("|||")]
+    if len(fields) >= 4 and _PPDB_LABEL.fullmatch(fields[0]):
+        return _parse_ppdb(*fields[1:4])
+    return unescape(fields[0]), unescape(fields[1]), _probability(fields[2:])
 
 
 def _parse_ppdb(first: str, second: str, features: str) -> tuple[str, str, float] | None:

@@ -25,6 +25,7 @@ from mtcombine.alignment.edits import (
     span_lengths,
     trace,
 )
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 
 MAX_BLOCK = 10
@@ -123,7 +124,7 @@ def _add_moves(moves: np.ndarray, count: int, start: int, length: int, aims: np.
 
 @leaf
 def _list_moves(pair: Pair, order: np.ndarray, scratch: _Scratch, budget: int) -> int:
-    height, width, count = len(order), len(pair.reference), np.int64(0)
+    height, width, count = len(order), len(pair.reference), int64(0)
     for start in range(height):
         word = order[start]
         key, plain = pair.hypothesis[word], pair.first_equivalent[word] == pair.first_equivalent[word + 1]

@@ -25,6 +25,7 @@ from mtcombine.alignment.equivalents import Equivalents, find_paraphrases, find_
 from mtcombine.alignment.lexicon import Lexicon
 from mtcombine.alignment.paraphrases import Paraphrases
 from mtcombine.alignment.shifts import shift_blocks, unshifted_order
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import Ragged, Vocabulary
 
@@ -138,6 +139,6 @@ def _link_all(batch: Batch, orders: np.ndarray, prices: Prices, table: Table, fo
     for index in range(len(batch.spans)):
         pair = open_pair(batch, index, table, prices)
         order = orders[batch.first_word[index] : batch.first_word[index + 1]]
-        found.cost[index] += fill(pair, table, order, np.int64(0), prices)
+        found.cost[index] += fill(pair, table, order, int64(0), prices)
         edits = trace(pair, table, order, prices)
         found.first_link[index + 1] = _add_links(table.path, edits, order, found, found.first_link[index])

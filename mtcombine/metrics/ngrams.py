@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import Ragged
 
@@ -65,12 +66,12 @@ def clipped_matches(
 
 
 @leaf
-def _key(node: int, symbol: int) -> np.int64:
-    return (np.int64(node) << 32) + symbol
+def _key(node: np.uint32, symbol: int) -> int:
+    return (int64(node) << 32) + symbol
 
 
 @leaf
-def _slot(trie: _Trie, mask: np.uint64, key: np.int64) -> np.uint64:
+def _slot(trie: _Trie, mask: np.uint64, key: int) -> np.uint64:
     slot = (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & mask
     while trie.children[slot] != _ROOT and trie.keys[slot] != key:
         slot = (slot + np.uint64(1)) & mask
@@ -84,7 +85,7 @@ def _insert(trie: _Trie, mask: np.uint64, text: np.ndarray, order: int, size: in
     for symbol in text:
         parent = trie.suffix[longest] if trie.depth[longest] == order else longest
         longer = np.uint32(_ROOT)
-        for _ in range(np.int64(trie.depth[parent]) + 1):
+        for _ in range(int64(trie.depth[parent]) + 1):
             key = _key(parent, symbol)
             slot = _slot(trie, mask, key)
             if trie.children[slot] == _ROOT:
@@ -130,7 +131,7 @@ def _index(trie: _Trie, references: Ragged, rows: np.ndarray, nodes: int, order:
         slots *= 2
     for slot in range(slots):
         trie.children[slot] = _ROOT
-    mask, size = np.uint64(slots - 1), np.int64(1)
+    mask, size = np.uint64(slots - 1), int64(1)
     for place, row in enumerate(rows):
         text = references.values[references.offsets[row] : references.offsets[row + 1]]
         size = _insert(trie, mask, text, order, size)

@@ -15,7 +15,7 @@ from mtcombine.runtime.progress import progress
 from mtcombine.runtime.ragged import offsets_of
 from mtcombine.text.segments import clean_parallel
 
-MAX_CHARACTERS = 200_000  # in a segment
+MAX_CHARACTERS = 100_000  # in a segment
 
 _BATCH_CHARACTERS = 300_000
 

@@ -32,6 +32,8 @@ class _PartOfSpeech:
     def offsets(self, word: str) -> list[int]:
         if word in self._irregular:
             bases = self._irregular[word].split()
+        elif len(word) <= 2 or word.endswith("ss"):  # "as" is no plural of "a".
+            bases = []
         else:
             bases = [word.removesuffix(old) + new for old, new in self._endings if word.endswith(old)]
         entries = [self._entries[form].split() for form in (word, *bases) if form in self._entries]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 
 
@@ -77,7 +78,7 @@ def _overtaker(
     for line in contenders[:count]:
         step = (intercept - intercepts[line]) / (slopes[line] - slope)
         if step <= soonest and (step < soonest or slopes[line] > slopes[winner]):
-            winner, soonest = np.int64(line), step
+            winner, soonest = int64(line), step
     return winner, soonest, count
 
 

@@ -114,6 +114,7 @@ def test_long_line_with_a_missing_passage(shifts):
     "line",
     [
         "Don't go\tstay\t0.25",
+        '"Don\'t go"\t"stay"\t"0.25"',
         "don&apos;t go ||| stay ||| 0.25 0.9 0.1 ||| 0-0",
         f"[VP] ||| don't go ||| stay ||| Abstract=0 p(e|f)={-math.log(0.25)} p(f|e)=2 ||| 0-0",
     ],
@@ -128,7 +129,7 @@ def test_table_formats(tmp_path, line):
     }
 
 
-@pytest.mark.parametrize("line", ["one phrase", "a\tb\tlikely", "a ||| b ||| -1", "a\tb\tnan"])
+@pytest.mark.parametrize("line", ["one phrase", "a\tb\tlikely", "a ||| b ||| -1", "a\tb\tnan", "\tb\t0.5"])
 def test_bad_table_line(tmp_path, line):
     path = tmp_path / "table"
     path.write_text(f"a\tb\n{line}\n")

@@ -138,7 +138,7 @@ def test_empty_segments():
         ({"a": ["x"]}, [], {}, "no reference"),
         ({"a": []}, [[]], {}, "no segments"),
         ({"a": ["x"]}, [["x"]], {"metrics": ["comet"]}, "bleu, chrf"),
-        ({"a": ["x", "x" * 200_001]}, [["x", "x"]], {}, "system a, segment 2"),
+        ({"a": ["x", "x" * 100_001]}, [["x", "x"]], {}, "system a, segment 2"),
     ],
 )
 def test_bad_arguments(systems, references, options, message):

@@ -47,6 +47,7 @@ def test_function_words_leave_out_negation():
         ("largest", "big", True),
         ("automobile", "wagon", False),
         ("car", "buy", False),  # The same offset, in another part of speech.
+        ("as", "a", False),
         ("1", "1", False),
     ],
 )
