@@ -50,7 +50,9 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=positive_integer, metavar="N", help="threads (default: one a core)")
+    parser.add_argument(
+        "--jobs", type=positive_integer, metavar="N", help="jobs at once (default: one a core)"
+    )
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mtcombine.formats.jsonlines import format_json, read_objects
+from mtcombine.formats.jsonlines import format_json, numbered_lines, parse_object
 from mtcombine.formats.paths import shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
@@ -73,20 +73,32 @@ def _word_fields(word: Word) -> dict[str, Any]:
     return fields
 
 
-def read_details(path: PathLike, *, words: bool = True) -> Iterator[Record]:
-    """The records of a details file. It reads faster without their `words`."""
-    for number, fields in read_objects(path):
-        try:
-            yield _parse_record(fields, words)
-        except (ValueError, TypeError, KeyError, OverflowError) as error:
-            reason = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise MtcombineError(
-                f"{shown(path)}, line {number}: not a details record ({reason}); "
-                "give a file from `combine --details` or `confidence predict`"
-            ) from error
+def read_details(path: PathLike) -> Iterator[Record]:
+    return (parse_record(line, path, number) for number, line in numbered_lines(path))
 
 
-def _parse_record(fields: dict[str, Any], with_words: bool) -> Record:
+def parse_record(line: str, path: PathLike, number: int, *, words: bool = True) -> Record:
+    """`path` and `number` say where the line is, in an error. It is faster without `words`."""
+    try:
+        return _record_of(parse_object(line, path, number), words)
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise MtcombineError(
+            f"{shown(path)}, line {number}: not a details record ({reason}); "
+            "give a file from `combine --details` or `confidence predict`"
+        ) from error
+
+
+def check_source(record: Record, source: str, label: str) -> None:
+    """Refuse a source that the record was not made from. `label` names where it came from."""
+    if record.source_hash and record.source_hash != source_hash(source):
+        raise MtcombineError(
+            f"the details were not made from {label}: segment {record.id} was not a translation of "
+            f"{source[:40]!r}; give the source that was translated, in its order"
+        )
+
+
+def _record_of(fields: dict[str, Any], with_words: bool) -> Record:
     if not isinstance(fields["text"], str):
         raise TypeError("it has no text")
     return Record(
@@ -95,7 +107,7 @@ def _parse_record(fields: dict[str, Any], with_words: bool) -> Record:
         _share(fields["score"]),
         [_parse_word(word) for word in fields.get("words", ())] if with_words else (),
         fields.get("source_hash"),
-        fields.get("backbone"),
+        None if fields.get("backbone") is None else str(fields["backbone"]),
         fields.get("spliced"),
         bool(fields.get("locked")),
     )
@@ -104,7 +116,10 @@ def _parse_record(fields: dict[str, Any], with_words: bool) -> Record:
 def _parse_word(fields: dict[str, Any]) -> Word:
     confidence = _share(fields["confidence"])
     start, end = int(fields["start"]), int(fields["end"])
-    return Word(fields["text"], start, end, confidence, bool(fields["ok"]), fields.get("systems"))
+    systems = fields.get("systems")
+    if systems is not None and not (isinstance(systems, list) and set(map(type, systems)) <= {str}):
+        raise TypeError("a word's systems are not a list of names")
+    return Word(fields["text"], start, end, confidence, bool(fields["ok"]), systems)
 
 
 def _share(value: float) -> float:

@@ -21,23 +21,30 @@ def format_json(value: object) -> str:
     return _encode(value).replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
 
 
+def numbered_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    return (
+        (number, line) for number, line in enumerate(iterate_raw_lines(path, encoding), 1) if line.strip()
+    )
+
+
+def parse_object(line: str, path: PathLike, number: int) -> dict[str, Any]:
+    try:
+        fields = json.loads(line)
+        if not isinstance(fields, dict):
+            raise ValueError(f"it is a {type(fields).__name__}")
+        if "\\ud" in line or "\\uD" in line:
+            json.dumps(fields, ensure_ascii=False).encode()  # Half a surrogate pair is not text.
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", None) or getattr(error, "reason", error)
+        raise MtcombineError(
+            f"{shown(path)}, line {number}: not a JSON object ({reason}); JSON Lines has one on each line"
+        ) from error
+    return fields
+
+
 def read_objects(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line number."""
-    for number, line in enumerate(iterate_raw_lines(path, encoding), 1):
-        if not line.strip():
-            continue
-        try:
-            fields = json.loads(line)
-            if not isinstance(fields, dict):
-                raise ValueError(f"it is a {type(fields).__name__}")
-            if "\\ud" in line or "\\uD" in line:
-                json.dumps(fields, ensure_ascii=False).encode()  # Half a surrogate pair is not text.
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", None) or getattr(error, "reason", error)
-            raise MtcombineError(
-                f"{shown(path)}, line {number}: not a JSON object ({reason}); JSON Lines has one on each line"
-            ) from error
-        yield number, fields
+    return ((number, parse_object(line, path, number)) for number, line in numbered_lines(path, encoding))
 
 
 def _flattened(fields: dict[str, Any]) -> dict[str, Any]:

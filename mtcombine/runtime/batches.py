@@ -3,6 +3,7 @@
 import collections
 import itertools
 import os
+import signal
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -11,6 +12,9 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_AHEAD_PER_JOB = 2
+_IDLE_SECONDS = 10
+
+_installed: list[Callable[[Any], Any]] = []  # In a worker process, the function that it was sent once.
 
 
 def available_cores() -> int:
@@ -37,8 +41,12 @@ def map_batches(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    processes: bool = False,
 ) -> Generator[Result, None, None]:
-    """`map(function, batches)` on `jobs` threads (by default, one a core), or on Dask workers."""
+    """`map(function, batches)` on `jobs` threads (by default, one a core), or on Dask workers.
+
+    Ask for `processes` in place of threads where `function` is Python code that holds the GIL.
+    """
     if scheduler:
         from mtcombine.runtime.cluster import open_cluster
 
@@ -52,21 +60,42 @@ def map_batches(
     if jobs == 1 or len(first) < 2:
         yield from map(function, batches)
         return
-    pool = ThreadPoolExecutor(jobs)
+    pool = _process_pool(function, jobs) if processes else ThreadPoolExecutor(jobs)
     try:
-        futures = (pool.submit(function, batch) for batch in batches)
+        futures = (pool.submit(_call_installed if processes else function, batch) for batch in batches)
         yield from _results_in_order(futures, lambda: jobs, Future.result)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
+
+
+def _process_pool(function: Callable[[Any], Any], jobs: int) -> Any:
+    """Unlike the standard library's pools, loky's neither forks threads nor runs the user's script again."""
+    from loky import ProcessPoolExecutor
+
+    # Idle processes leave, so that none outlives a run that was killed.
+    return ProcessPoolExecutor(jobs, timeout=_IDLE_SECONDS, initializer=_install, initargs=(function,))
+
+
+def _install(function: Callable[[Any], Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process answers Ctrl-C for all.
+    _installed[:] = [function]
+
+
+def _call_installed(batch: object) -> Any:
+    return _installed[0](batch)
 
 
 def _results_in_order(
     futures: Iterable[Any], threads: Callable[[], int], result_of: Callable[[Any], Any]
 ) -> Iterator[Any]:
     pending: collections.deque[Any] = collections.deque()
-    for future in futures:
-        pending.append(future)
-        if len(pending) > threads() * _BATCHES_AHEAD_PER_JOB:
+    try:
+        for future in futures:
+            pending.append(future)
+            if len(pending) > threads() * _BATCHES_AHEAD_PER_JOB:
+                yield result_of(pending.popleft())
+        while pending:
             yield result_of(pending.popleft())
-    while pending:
-        yield result_of(pending.popleft())
+    finally:
+        for future in pending:
+            future.cancel()

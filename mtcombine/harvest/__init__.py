@@ -1,0 +1,1 @@
+"""Keeping the confident segments of a details file as a parallel corpus."""

@@ -1,0 +1,110 @@
+"""The one pass over a source and its details, which workers share."""
+
+import functools
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+
+from mtcombine.formats.details import check_source, parse_record
+from mtcombine.formats.inputs import Inputs
+from mtcombine.formats.jsonlines import format_json, numbered_lines
+from mtcombine.formats.lines import zip_parallel
+from mtcombine.formats.paths import shown
+from mtcombine.harvest.quality import Reviewed
+from mtcombine.harvest.screening import Screen, Screened, flatten
+from mtcombine.harvest.selection import screened_array
+from mtcombine.runtime.batches import cut_batches, map_batches
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike
+from mtcombine.runtime.progress import notice, progress
+from mtcombine.runtime.resume import Checkpoint, Compute
+
+BATCH_CHARACTERS = 4_000_000
+
+_Unparsed = tuple[str, int, str]  # A source segment, and its record's line number and line.
+
+
+class Scanner(NamedTuple):
+    screen: Screen
+    source: str  # These two name the files in messages and in the manifest.
+    details: str
+
+    def __call__(self, batch: list[_Unparsed]) -> tuple[list[Screened], str, int]:
+        """Each segment's verdict, its line of the spool, and how many sources could not be verified."""
+        screened, lines, unverified = [], [], 0
+        for text, number, line in batch:
+            record = parse_record(line, self.details, number, words=False)
+            check_source(record, text, self.source)
+            unverified += not record.source_hash
+            source, target = flatten(text), flatten(record.text)
+            screened.append(self.screen.judge(source, target, record))
+            origin = {"details_line": number, "id": record.id, "score": record.score}
+            backbone = {"backbone": record.backbone} if record.backbone else {}
+            lines.append(f"{source}\t{target}\t{format_json(origin | backbone)}\n")
+        return screened, "".join(lines), unverified
+
+    def fingerprint(self) -> list[object]:
+        excluded = hashlib.sha256("\n".join(sorted(self.screen.excluded)).encode()).hexdigest()
+        return [excluded, *self.screen[1:]]
+
+
+class Scan(NamedTuple):
+    screened: np.ndarray
+    sample: list[Reviewed]
+
+
+def scan(
+    scanner: Scanner,
+    source: Inputs,
+    details: PathLike,
+    references: Inputs | None,
+    spool: BinaryIO,
+    checkpoint: Checkpoint | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> Scan:
+    """Screen every segment, and write its source, target and origin to `spool`, parted by tabs."""
+    sampled: dict[int, Sequence[str]] = {}
+    texts = _noting_references(source, references, sampled)
+    lines: Iterable[Any] = numbered_lines(details)
+    pairs = zip_parallel([texts, lines], [scanner.source, shown(details)])
+    unparsed = progress(((text, *numbered) for text, numbered in pairs), "harvesting")
+    batches = cut_batches(unparsed, lambda segment: len(segment[0]) + len(segment[2]), BATCH_CHARACTERS)
+    compute: Compute = functools.partial(map_batches, scanner, jobs=jobs, scheduler=scheduler, processes=True)
+    arrays, unverified = [screened_array([])], 0
+    for screened, spooled, count in checkpoint.results(batches, compute) if checkpoint else compute(batches):
+        arrays.append(screened_array(screened))
+        spool.write(spooled.encode())
+        unverified += count
+    if unverified:
+        notice(f"{unverified} records were made without a source; check that {scanner.source} is theirs")
+    spool.seek(0)
+    sample = [
+        Reviewed(segment, line.decode().split("\t")[1], sampled[segment])
+        for segment, line in enumerate(spool if sampled else ())
+        if segment in sampled
+    ]
+    return Scan(np.concatenate(arrays), sample)
+
+
+def _noting_references(
+    source: Inputs, references: Inputs | None, sampled: dict[int, Sequence[str]]
+) -> Iterator[str]:
+    """The source's segments. References are matched by id if they have ids, or else by position."""
+    waiting = (
+        {row.id: row.references for row in references.rows() if any(row.references)} if references else {}
+    )
+    if references and not waiting:
+        raise MtcombineError(f"{shown(references.paths[0])} is empty; give references for some segments")
+    by_id = references and references.leader.has_ids
+    for segment, row in enumerate(source.rows()):
+        if waiting and (texts := waiting.pop(row.id if by_id else str(segment + 1), None)):
+            sampled[segment] = texts
+        yield row.source or ""
+    if references and waiting:
+        raise MtcombineError(
+            f"{shown(references.paths[0])} has a reference for segment {next(iter(waiting))}, which "
+            f"{shown(source.paths[0])} lacks; give references for segments of that source"
+        )

@@ -1,0 +1,129 @@
+"""Replacing several files as one, so that no kill, full disk or second run can leave them out of step.
+
+New contents are written beside the files. Once they are all on disk, a journal lists them, and they
+are renamed into place. A run that finds a journal finishes its renaming before anything else.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike
+from mtcombine.runtime.locks import open_locked
+from mtcombine.runtime.progress import notice
+
+
+def _staged(target: Path) -> Path:
+    return target.with_name(f".harvest-new-{target.name}")  # The suffix stays, and with it the compression.
+
+
+def _journal(target: Path) -> Path:
+    return target.with_name(f".harvest-lock-{target.name}")
+
+
+def _stamp(target: Path) -> list[int] | None:
+    return [target.stat().st_size, target.stat().st_mtime_ns] if target.exists() else None
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class Transaction:
+    def __init__(self, targets: Sequence[Path], journal: BinaryIO) -> None:
+        self._stamps = {target: _stamp(target) for target in targets}
+        self._journal = journal
+
+    def stage(self, path: PathLike) -> Path:
+        """An empty file to write `path`'s new content to."""
+        target = Path(path).resolve()
+        _staged(target).touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, _staged(target))
+        return _staged(target)
+
+    def commit(self) -> None:
+        staged = {target: stamp for target, stamp in self._stamps.items() if _staged(target).exists()}
+        for target in staged:
+            _sync(_staged(target))
+            _sync(target.parent)
+        folder = min(self._stamps).parent
+        entries = {os.path.relpath(target, folder): stamp for target, stamp in staged.items()}
+        os.pwrite(self._journal.fileno(), json.dumps(entries).encode(), 0)
+        os.fsync(self._journal.fileno())
+        if not _finish(_journal(min(self._stamps)), self._journal):
+            raise MtcombineError("the corpus changed during the harvest, or its disk is full; run it again")
+
+
+def _entries(journal: BinaryIO) -> dict[str, list[int] | None]:
+    """A journal that was cut short is none: no file is renamed before it is whole."""
+    try:
+        return json.loads(os.pread(journal.fileno(), 1 << 16, 0))
+    except ValueError:
+        return {}
+
+
+def _finish(path: Path, journal: BinaryIO) -> bool:
+    """Rename what a journal lists, and say whether there was anything."""
+    listed = {(path.parent / name).resolve(): stamp for name, stamp in _entries(journal).items()}
+    pending = [target for target in listed if _staged(target).exists()]
+    changed = [target for target in pending if _stamp(target) != listed[target]]
+    if changed and len(pending) < len(listed):
+        raise MtcombineError(
+            f"a harvest was killed before it replaced {changed[0]} with {_staged(changed[0])}, and the file "
+            f"has changed since; merge the two into it, delete the second, and run this again"
+        )
+    for target in [] if changed else pending:  # With nothing renamed yet, it can just be forgotten.
+        _staged(target).replace(target)
+        _sync(target.parent)
+    journal.truncate(0)
+    os.fsync(journal.fileno())
+    return bool(pending) and not changed
+
+
+def _lock(target: Path) -> BinaryIO:
+    if target.exists() and not target.is_file():
+        raise MtcombineError(f"cannot write {target}: a corpus must be a regular file")
+    if not (os.access(target.parent, os.W_OK) and (os.access(target, os.W_OK) or not target.exists())):
+        raise MtcombineError(f"cannot write {target}: it is read-only, or its folder is missing or read-only")
+    journal = open_locked(_journal(target), wait=False)
+    if journal is None:
+        notice(f"waiting for another harvest into {target}")
+        journal = open_locked(_journal(target), wait=True)
+    assert journal
+    return journal
+
+
+@contextlib.contextmanager
+def open_transaction(paths: Sequence[PathLike]) -> Iterator[Transaction]:
+    """Hold `paths` against other runs, after repairing what a killed one left."""
+    targets = sorted(Path(path).resolve() for path in paths)  # One order for all runs, so none deadlocks.
+    journals: dict[Path, BinaryIO] = {}
+    try:
+        for target in targets:
+            journals[target] = _lock(target)
+        for target, journal in journals.items():
+            if _finish(_journal(target), journal):
+                notice(f"repaired {target} and its other side after a harvest that was killed")
+        for target in targets:
+            _staged(target).unlink(missing_ok=True)
+        try:
+            yield Transaction(targets, journals[targets[0]])
+        finally:
+            _finish(_journal(targets[0]), journals[targets[0]])  # Ctrl-C may come between two renames.
+            for target in targets:
+                _staged(target).unlink(missing_ok=True)
+    finally:
+        for target, journal in journals.items():
+            if not _entries(journal):
+                _journal(target).unlink()
+            journal.close()
