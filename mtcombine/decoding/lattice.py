@@ -43,6 +43,7 @@ class SearchSettings:
     distortion_limit: int = 0  # 0 is monotone, -1 unlimited
     stack: int = 200  # 0 keeps every hypothesis
     beam_threshold: float = 1e-5  # 0 keeps every hypothesis
+    distinct: bool = True  # False lists each segmentation of the same words
 
 
 class Candidates(NamedTuple):

@@ -1,0 +1,204 @@
+"""A Moses system's files, loaded for one text, and the options that they give its segments."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.decoding.lattice import SEARCH_FEATURES, LanguageFeature, Lattices
+from mtcombine.formats.paths import check_exists
+from mtcombine.lm.arpa_reading import read_arpa
+from mtcombine.lm.model import LanguageModel
+from mtcombine.lm.table import EMPTY_STATE, NgramTable, advance
+from mtcombine.moses.matching import (
+    Factors,
+    SourceIndex,
+    index_sources,
+    join_factors,
+    match_spans,
+    split_factors,
+)
+from mtcombine.moses.phrase_table import LOWEST_SCORE, read_phrase_table
+from mtcombine.moses.system import TABLE, UNKNOWN_PENALTY, System, TableFile
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.interning import look_up_words
+from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.ragged import Ragged, Vocabulary, concatenate, offsets_of, spans
+
+_SYNTAX_LABEL = re.compile(r"^\[.*\]$", re.MULTILINE)
+_MISSING_FACTOR, _EMPTY_WORD = "UNK", "*EPS*"
+
+
+class _Table(NamedTuple):
+    file: TableFile
+    index: SourceIndex
+    words: Factors
+    targets: Ragged
+    features: np.ndarray
+
+
+class _Options(NamedTuple):
+    start: np.ndarray  # counted through the whole batch
+    length: np.ndarray
+    targets: Ragged
+    features: np.ndarray
+
+
+class OptionSource:
+    """Target words are numbered through the tables in turn, and then through the copied source words."""
+
+    def __init__(self, system: System, source_words: list[str]) -> None:
+        source = split_factors(source_words, system.input_factors, "the input")
+        self._tables, models = _load(system, source)
+        self.columns, self.weights = _lay_out(system)
+        self._width = len(self.weights) - len(models) - len(SEARCH_FEATURES)
+        sizes = [len(table.words[system.output_factors[0]]) for table in self._tables]
+        self._first_word = offsets_of(sizes).tolist()
+        self._copied = _uncovered_words(self._tables, len(source_words))
+        self._is_empty = np.array([word == _EMPTY_WORD for word in source[system.input_factors[0]]], np.bool_)
+        factors = {*system.output_factors, *(language.factor for language in system.languages)}
+        target = {factor: self._target_values(factor, source) for factor in factors}
+        self.languages = [
+            _as_feature(model, target[file.factor])
+            for model, file in zip(models, system.languages, strict=True)
+        ]
+        printed = Vocabulary()
+        self.surface = printed.number(join_factors(target, system.output_factors))
+        self.surface_words = list(printed)
+
+    def _target_values(self, factor: int, source: Factors) -> list[str]:
+        copies = [
+            source[factor][word] if factor in source else _MISSING_FACTOR for word in self._copied.tolist()
+        ]
+        return [word for table in self._tables for word in table.words[factor]] + copies
+
+    def lattices(self, text: Ragged) -> Lattices:
+        parts = [self._table_options(number, text) for number in range(len(self._tables))]
+        parts.append(self._copy_options(text))
+        starts, lengths, all_targets, all_features = zip(*parts, strict=True)
+        start, length, features = map(np.concatenate, (starts, lengths, all_features))
+        targets = concatenate(all_targets)
+        if len(parts[0].start) < len(start):  # Each part is in order of start.
+            order = np.argsort(start, kind="stable")
+            start, length, targets, features = (
+                start[order],
+                length[order],
+                targets.take(order),
+                features[order],
+            )
+        first_option = np.searchsorted(start, text.offsets)
+        start -= text.offsets[:-1].repeat(np.diff(first_option))
+        return Lattices(text.lengths(), first_option, start, start + length, targets, features, self.surface)
+
+    def _table_options(self, number: int, text: Ragged) -> _Options:
+        matches = match_spans(self._tables[number].index, text)
+        phrases, place = np.unique(matches.phrase, return_inverse=True)
+        entries = self._within_limit(number, self._tables[number].index.entries.take(phrases)).take(place)
+        counts = entries.lengths()
+        return _Options(
+            matches.start.repeat(counts), matches.length.repeat(counts), *self._rows(number, entries.values)
+        )
+
+    def _rows(self, number: int, entries: np.ndarray) -> tuple[Ragged, np.ndarray]:
+        table = self._tables[number]
+        targets, columns = table.targets.take(entries), self.columns[table.file.name]
+        features = np.zeros((len(entries), self._width), np.float32)
+        features[:, columns.start : columns.stop] = table.features.take(entries, axis=0)
+        return Ragged(targets.values + self._first_word[number], targets.offsets), features
+
+    def _within_limit(self, number: int, entries: Ragged) -> Ragged:
+        """Each phrase's best entries up to table-limit, by their score out of context."""
+        limit, counts = self._tables[number].file.limit, entries.lengths()
+        if not 0 < limit < counts.max(initial=0):
+            return entries
+        targets, features = self._rows(number, entries.values)
+        scores = (features * self.weights[: self._width]).sum(axis=1) - self.weights[-2] * targets.lengths()
+        for language, weight in zip(self.languages, self.weights[self._width :], strict=False):
+            scores += weight * _score_alone(
+                language.table, language.word_map[targets.values], targets.offsets
+            )
+        order = np.lexsort((-scores, entries.row_of_values()))
+        first = entries.offsets[:-1]
+        return spans(entries.values[order], first, first + np.minimum(counts, limit))
+
+    def _copy_options(self, text: Ragged) -> _Options:
+        """Moses copies each word that has no entry of its own, even where a longer phrase covers it."""
+        start = np.flatnonzero(np.isin(text.values, self._copied))
+        written = ~self._is_empty[text.values[start]]
+        words = np.searchsorted(self._copied, text.values[start][written]) + self._first_word[-1]
+        features = np.zeros((len(start), self._width), np.float32)
+        features[:, 0] = LOWEST_SCORE
+        return _Options(
+            start, np.ones_like(start), Ragged(words.astype(np.int32), offsets_of(written)), features
+        )
+
+
+def _load(system: System, source: Factors) -> tuple[list[_Table], list[LanguageModel]]:
+    paths = list(dict.fromkeys(file.path for file in system.languages))
+    for path in [file.path for file in system.tables] + paths:
+        check_exists(path)
+    pool = ThreadPoolExecutor(system.threads)
+    try:
+        tables = [pool.submit(_load_table, file, source, system.max_phrase_length) for file in system.tables]
+        models = dict(zip(paths, pool.map(read_arpa, paths), strict=True))
+        return [table.result() for table in tables], [models[file.path] for file in system.languages]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _load_table(file: TableFile, source: Factors, longest: int) -> _Table:
+    table = read_phrase_table(file.path, file.score_count)
+    if label := _SYNTAX_LABEL.search("\n".join(table.source_words + table.target_words)):
+        raise MtcombineError(
+            f"{file.path} holds the syntax label {label[0]}, and the built-in decoder lacks hierarchical "
+            "rules; if it is a word, write its brackets as &#91; and &#93;"
+        )
+    own = join_factors(split_factors(table.source_words, file.input_factors, file.path), file.input_factors)
+    index = index_sources(table, own, join_factors(source, file.input_factors), longest)
+    words = split_factors(table.target_words, file.output_factors, file.path)
+    return _Table(file, index, words, table.targets, table.features)
+
+
+def _lay_out(system: System) -> tuple[dict[str, range], np.ndarray]:
+    """Each feature's columns in the search, and the weights. Column 0 is the unknown word penalty."""
+    columns, weights = {}, [0.0]
+    tables = [feature for feature in system.features if feature.kind == TABLE]
+    names = {feature.name: feature for feature in system.features}
+    for feature in tables + [names[language.name] for language in system.languages]:
+        columns[feature.name] = range(len(weights), len(weights) + len(feature.weights))
+        weights += feature.weights
+    fixed = {UNKNOWN_PENALTY: 0} | {kind: column for column, kind in enumerate(SEARCH_FEATURES, len(weights))}
+    weights += [0.0] * len(SEARCH_FEATURES)
+    for feature in system.features:
+        if (column := fixed.get(feature.kind)) is not None:
+            columns[feature.name], weights[column] = range(column, column + 1), feature.weights[0]
+    return columns, np.array(weights)
+
+
+def _uncovered_words(tables: Sequence[_Table], count: int) -> np.ndarray:
+    """The source words that no table translates alone."""
+    alone = Ragged(np.arange(count, dtype=np.int32), np.arange(count + 1))
+    uncovered = np.ones(count, np.bool_)
+    for table in tables:
+        uncovered[match_spans(table.index, alone).start] = False
+    return np.flatnonzero(uncovered)
+
+
+def _as_feature(model: LanguageModel, words: list[str]) -> LanguageFeature:
+    """Unlike `LanguageModel.word_map`, Moses takes a word such as <s> for the model's own marker."""
+    numbers = look_up_words(model.vocabulary, words)
+    numbers[numbers < 0] = model.table.unknown_word
+    return LanguageFeature(model.table, numbers)
+
+
+@kernel
+def _score_alone(table: NgramTable, words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    scores = np.zeros(len(offsets) - 1)
+    for row in range(len(scores)):
+        state = np.int64(EMPTY_STATE)
+        for place in range(offsets[row], offsets[row + 1]):
+            score, state = advance(table, state, np.int64(words[place]))
+            scores[row] += score
+    return scores
