@@ -1,0 +1,30 @@
+"""`mtcombine report`."""
+
+import argparse
+
+from mtcombine.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("details", metavar="DETAILS", help="from `combine --details` or `confidence predict`")
+    add("-o", "--output", required=True, metavar="FILE", help="the HTML page to write")
+    add("--src", metavar="FILE", help="the source text, shown above each translation")
+    add("--ref", action="append", default=[], metavar="FILE", help="references, for scores; repeatable")
+    add("--systems", nargs="+", default=[], metavar="SYSTEM", help="translations to score beside the output")
+    add("--lang", metavar="CODE", help="the target language")
+    options.add_encoding(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtcombine.report.page import write_report
+
+    write_report(
+        args.details,
+        args.output,
+        source=args.src,
+        references=args.ref,
+        systems=args.systems,
+        lang=args.lang,
+        encoding=args.encoding,
+    )
