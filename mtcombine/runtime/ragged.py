@@ -23,12 +23,32 @@ class Ragged(NamedTuple):
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
+    def row_of_values(self) -> np.ndarray:
+        return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths())
+
+    def sums(self, amounts: np.ndarray) -> np.ndarray:
+        """Each row's total of `amounts`, which has an entry for each value."""
+        return np.bincount(self.row_of_values(), amounts, self.size)
+
+    def where(self, kept: np.ndarray) -> "Ragged":
+        """The same rows with only the values that the boolean array `kept` marks."""
+        return Ragged(self.values[kept], offsets_of(kept)[self.offsets])
+
     def take(self, rows: np.ndarray) -> "Ragged":
         """The given rows, in the given order."""
-        lengths = self.offsets[rows + 1] - self.offsets[rows]
-        offsets = offsets_of(lengths)
-        places = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return Ragged(self.values[places], offsets)
+        return spans(self.values, self.offsets[rows], self.offsets[rows + 1])
+
+
+def spans(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Ragged:
+    """A row for each slice of `values`."""
+    offsets = offsets_of(ends - starts)
+    places = np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
+    return Ragged(values[places], offsets)
+
+
+def concatenate(parts: Sequence[Ragged]) -> Ragged:
+    lengths = np.concatenate([part.lengths() for part in parts])
+    return Ragged(np.concatenate([part.values for part in parts]), offsets_of(lengths))
 
 
 def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:

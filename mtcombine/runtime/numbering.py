@@ -1,0 +1,93 @@
+"""Dense numbers for 64-bit keys, in order of first sight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.runtime.kernels import kernel, leaf
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Numbering(NamedTuple):
+    numbers: np.ndarray  # int32: the number of each key that was given
+    first: np.ndarray  # int32: where each number was first seen
+    keys: np.ndarray  # uint64: the key of each number
+    slots: np.ndarray  # int32: an open-addressing table of numbers
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """The number of each key, or -1."""
+        found = np.empty(len(keys), np.int32)
+        _find(self.slots, self.keys, keys, found)
+        return found
+
+
+def number_keys(keys: np.ndarray) -> Numbering:
+    numbers, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    distinct = np.empty(len(keys), np.uint64)
+    slots = np.full(1 << (len(keys) * 3 // 2 + 1).bit_length(), -1, np.int32)
+    count = _number(slots, distinct, keys, numbers, first)
+    return Numbering(numbers, first[:count], distinct[:count], slots)
+
+
+def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """One key for two int32 values, with no collision. A negative `right` gives a negative key."""
+    return (left.astype(np.int64) << 32 | right).view(np.uint64)
+
+
+def extend_hash(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The hashes of sequences once each has a further value appended."""
+    return (hashes ^ hashes >> np.uint64(29)) * _MIXER + values.astype(np.uint64, copy=False)
+
+
+def is_first(keys: np.ndarray) -> np.ndarray:
+    """Marks the first sight of each key."""
+    marks = np.zeros(len(keys), bool)
+    marks[number_keys(keys).first] = True
+    return marks
+
+
+def hash_rows(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row of a ragged int32 array."""
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    _hash_rows(values, offsets, hashes)
+    return hashes
+
+
+@leaf
+def _slot(slots: np.ndarray, distinct: np.ndarray, key: np.uint64) -> int:
+    mask = len(slots) - 1
+    slot = int(np.int64(key * _MIXER >> np.uint64(33))) & mask
+    while slots[slot] >= 0 and distinct[slots[slot]] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _number(
+    slots: np.ndarray, distinct: np.ndarray, keys: np.ndarray, numbers: np.ndarray, first: np.ndarray
+) -> int:
+    count = 0
+    for index in range(len(keys)):
+        slot = _slot(slots, distinct, keys[index])
+        if slots[slot] < 0:
+            slots[slot], distinct[count], first[count] = count, keys[index], index
+            count += 1
+        numbers[index] = slots[slot]
+    return count
+
+
+@kernel
+def _find(slots: np.ndarray, distinct: np.ndarray, keys: np.ndarray, found: np.ndarray) -> None:
+    for index in range(len(keys)):
+        found[index] = slots[_slot(slots, distinct, keys[index])]
+
+
+@kernel
+def _hash_rows(values: np.ndarray, offsets: np.ndarray, hashes: np.ndarray) -> None:
+    for row in range(len(hashes)):
+        value = np.uint64(0)
+        for index in range(offsets[row], offsets[row + 1]):
+            value = (value + np.uint64(values[index] + 1)) * _MIXER
+            value ^= value >> np.uint64(29)
+        hashes[row] = value

@@ -1,0 +1,92 @@
+"""What kind of token a string is, judged from its characters alone, in any language."""
+
+import enum
+import functools
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+
+from mtcombine.text import tokens
+
+
+class Trait(enum.IntFlag):
+    WORD = enum.auto()  # has a letter or a digit
+    CONTENT = enum.auto()  # a number, or a word of four letters or more
+    NUMBER = enum.auto()
+    CAPITAL = enum.auto()
+    IDEOGRAPH = enum.auto()
+    UNSPACED_LETTER = enum.auto()  # one written character of a script such as Thai
+    CLAUSE_END = enum.auto()
+    SENTENCE_END = enum.auto()
+    PAIRED = enum.auto()  # a bracket, quote or tag
+    MARKUP = enum.auto()  # a placeholder or tag
+    URL = enum.auto()
+
+
+_PATTERNS = {
+    Trait.WORD: r".*[\p{L}\p{N}]",
+    Trait.CONTENT: r".*\d|(?:\P{L}*+\p{L}){4}",
+    Trait.NUMBER: r"\D*\d",
+    Trait.CAPITAL: r"\p{Lu}",
+    Trait.IDEOGRAPH: rf"[{tokens.IDEOGRAPHS}]",
+    Trait.UNSPACED_LETTER: rf"[{tokens.UNSPACED_LETTERS}]",
+    Trait.CLAUSE_END: r"[\p{Terminal_Punctuation}…–—]",
+    Trait.SENTENCE_END: r"\p{Sentence_Terminal}",
+    Trait.PAIRED: rf"[\p{{Ps}}\p{{Pe}}\p{{Quotation_Mark}}¿¡]$|(?:{tokens.TAG})$",
+    Trait.MARKUP: rf"(?:{tokens.TAG}|{tokens.PLACEHOLDER})$",
+    Trait.URL: rf"(?:{tokens.URL})$",
+}
+_PLAIN_TYPOGRAPHY = str.maketrans("“”„«»‘’‚–—，：；！？（）", '"""""\'\'\'--,:;!?()')
+_STEM_LETTERS = 5
+_DIGITS, _THOUSANDS = regex.compile(r"\d+"), regex.compile(r"(?<=\d)[.,'’](?=\d{3}(?!\d))")
+
+DESCRIPTION = np.dtype(
+    [
+        ("exact", "<u8"),  # These four are hashes that are the same on every machine.
+        ("folded", "<u8"),  # without case or typography
+        ("stem", "<u8"),  # the first letters of the folded form
+        ("value", "<u8"),  # as "exact", but 1,000 and 1.000 are one number, and so are 20 and 20th
+        ("traits", "<i4"),
+        ("length", "<i4"),
+    ]
+)
+
+
+def describe(words: Sequence[str]) -> np.ndarray:
+    """A `DESCRIPTION` record for each word."""
+    return np.frombuffer(bytearray().join(map(_description, words)), DESCRIPTION)
+
+
+def fold(word: str) -> str:
+    return word.casefold().translate(_PLAIN_TYPOGRAPHY)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _description(word: str) -> bytes:
+    folded = fold(word)
+    traits = _traits(word)
+    is_number = traits & (Trait.NUMBER | Trait.MARKUP | Trait.URL).value == Trait.NUMBER.value
+    value = ".".join(_DIGITS.findall(_THOUSANDS.sub("", word))) if is_number else word
+    forms = word, folded, folded[:_STEM_LETTERS], value
+    return b"".join(map(_hash, forms)) + traits.to_bytes(4, "little") + len(word).to_bytes(4, "little")
+
+
+def _hash(text: str) -> bytes:
+    return hashlib.blake2s(text.encode(errors="surrogatepass"), digest_size=8).digest()
+
+
+def _traits(word: str) -> int:
+    if word.isascii() and word.isalpha():  # Most words; the patterns would say the same, slowly.
+        return (
+            Trait.WORD.value
+            | Trait.CONTENT.value * (len(word) >= 4)
+            | Trait.CAPITAL.value * word[0].isupper()
+        )
+    return sum(trait for trait, match in _matchers() if match(word, concurrent=False))
+
+
+@functools.cache
+def _matchers() -> list:
+    return [(trait.value, regex.compile(text, regex.V1 | regex.S).match) for trait, text in _PATTERNS.items()]
