@@ -1,0 +1,63 @@
+"""Regularised expected score (Smith and Eisner 2006; Rosti et al. 2011), maximised with L-BFGS."""
+
+import numpy as np
+
+from mtcombine.tuning.pool import Objective, Pool
+
+# The penalty, in points of the objective, for changing candidates' scores by one standard unit.
+# It fades as segments are added, so that a small tune set stays near the prior.
+_FIXED_PULL, _PULL_OF_ONE_SEGMENT = 0.002, 2.0
+_DIAGONAL_SHARE = 0.02  # Also restrains features that cancel out on the pool but may not elsewhere.
+_ITERATIONS = 40
+
+
+def maximise_expected(
+    pool: Pool, start: np.ndarray, objective: Objective, free: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    """Weights under which candidates, drawn by the softmax of their scores, have the best statistics."""
+    from scipy.optimize import minimize
+
+    first, counts = pool.first[:-1], np.diff(pool.first)
+    features = pool.features - np.repeat(pool.features[first], counts, axis=0)
+    whitening = _whitening(features[:, free], first, counts)
+    directions = features[:, free] @ whitening.astype(np.float32)
+    prior_scores = features @ np.where(free, prior, start).astype(np.float32)
+    pull = _FIXED_PULL + _PULL_OF_ONE_SEGMENT / pool.segment_count
+
+    def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = prior_scores + directions @ change.astype(np.float32)
+        # The floor keeps the arithmetic clear of denormal numbers, which are slow.
+        chances = np.exp(np.maximum(scores - np.repeat(np.maximum.reduceat(scores, first), counts), -30))
+        chances /= np.repeat(np.add.reduceat(chances, first), counts)
+        value, slopes = _value_and_slopes(objective, _expected_sum(chances, pool.statistics))
+        gains = pool.statistics @ slopes.astype(np.float32)
+        gains -= np.repeat(np.add.reduceat(chances * gains, first), counts)
+        return pull * change @ change - value, 2 * pull * change - (chances * gains) @ directions
+
+    begin = np.linalg.solve(whitening, (start - prior)[free])
+    found = minimize(loss, begin, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS, "ftol": 1e-6})
+    weights = start.copy()
+    weights[free] = prior[free] + whitening @ found.x
+    return weights
+
+
+def _whitening(features: np.ndarray, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Maps to weights from coordinates in which each unit moves a segment's scores equally far apart."""
+    means = np.add.reduceat(features, first) / counts[:, None]
+    centred = features - np.repeat(means, counts, axis=0)
+    covariance = centred.T @ centred / len(centred)
+    variances = covariance.diagonal()
+    covariance += np.diag(np.where(variances > 1e-9, _DIAGONAL_SHARE * variances, 1))
+    return np.linalg.inv(np.linalg.cholesky(covariance)).T
+
+
+def _expected_sum(chances: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+    """Summed in blocks, since one float32 sum over the whole pool is too coarse for a line search."""
+    blocks = [slice(start, start + 2048) for start in range(0, len(chances), 2048)]
+    return np.sum([chances[block] @ statistics[block] for block in blocks], axis=0, dtype=np.float64)
+
+
+def _value_and_slopes(objective: Objective, totals: np.ndarray) -> tuple[float, np.ndarray]:
+    steps = 1e-6 * np.maximum(totals, 1)
+    values = objective(np.vstack([totals, totals + np.diag(steps)]))
+    return float(values[0]), (values[1:] - values[0]) / steps
