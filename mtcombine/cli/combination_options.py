@@ -1,0 +1,108 @@
+"""The flags that `combine`, `tune` and `export` share, and the files behind them."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtcombine.cli.options import add_encoding
+from mtcombine.formats.lines import read_lines
+
+if TYPE_CHECKING:
+    from mtcombine.combination.aids import Aids
+
+
+def add_systems(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "systems", nargs="+", metavar="SYSTEM", help="a system's translation, as PATH or NAME=PATH"
+    )
+    parser.add_argument("--src", metavar="FILE", help="the source text")
+    parser.add_argument("--lang", metavar="CODE", help="the target language, such as de or zh")
+    add_encoding(parser)
+
+
+def add_model_choice(parser: argparse.ArgumentParser) -> None:
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--model", metavar="DIR", help="a model from `mtcombine tune`")
+    choice.add_argument(
+        "--preset", metavar="NAME", help="an untuned model: default, select, paper, P+cs+sl, ..."
+    )
+
+
+def add_references(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ref",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a reference translation; repeat for several",
+    )
+
+
+def add_aids(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("further input")
+
+    def repeatable(flag: str, metavar: str, meaning: str, kind: object = str) -> None:
+        group.add_argument(
+            flag, action="append", default=[], type=kind, metavar=metavar, help=f"{meaning}; may be repeated"
+        )  # type: ignore[arg-type]
+
+    repeatable("--protect", "REGEX", "keep its matches whole, as placeholders are")
+    repeatable("--detokenize", "NAME", "this system's file is Moses-tokenised")
+    repeatable("--parses", "NAME=FILE", "a system's bracketed parses, for the syn feature", _named_file)
+    repeatable(
+        "--alignments",
+        "NAME,NAME=FILE",
+        "Pharaoh links between two systems, in place of TERp's",
+        _paired_file,
+    )
+    group.add_argument(
+        "--paraphrases", metavar="FILE", help="a paraphrase table for TERp: Moses, PPDB or TSV"
+    )
+    group.add_argument(
+        "--confidence-model", metavar="DIR", help="make this model's word confidences a feature"
+    )
+
+
+def read_aids(args: argparse.Namespace) -> "Aids":
+    aids: Aids = {
+        "protect": args.protect,
+        "detokenize": args.detokenize,
+        "parses": {name: read_lines(path, args.encoding) for name, path in args.parses},
+        "alignments": {names: read_lines(path, args.encoding) for names, path in args.alignments},
+    }
+    if args.paraphrases:
+        from mtcombine.alignment.paraphrases import read_paraphrases
+
+        aids["paraphrases"] = read_paraphrases(args.paraphrases, args.encoding)
+    if args.confidence_model:
+        from mtcombine.confidence.model import ConfidenceModel
+
+        aids["confidence_model"] = ConfidenceModel.load(args.confidence_model)
+    return aids
+
+
+def side_files(args: argparse.Namespace) -> list[Path]:
+    """The files that a run reads besides its text, those of its models included."""
+    folders = [Path(folder) for folder in (getattr(args, "model", None), args.confidence_model) if folder]
+    named = [path for _, path in (*args.parses, *args.alignments)] + [args.paraphrases]
+    return [
+        *(Path(path) for path in named if path),
+        *(file for folder in folders for file in sorted(folder.iterdir())),
+    ]
+
+
+def _named_file(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if not (name and path):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} does not say whose file it is; put the name and = before it"
+        )
+    return name, path
+
+
+def _paired_file(text: str) -> tuple[tuple[str, str], str]:
+    names, path = _named_file(text)
+    first, _, second = names.partition(",")
+    if not (first and second):
+        raise argparse.ArgumentTypeError(f"{text!r} does not name two systems; write NAME,NAME=FILE")
+    return (first, second), path

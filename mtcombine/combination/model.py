@@ -1,0 +1,171 @@
+"""A combination model, and its folder of JSON and arrays."""
+
+import dataclasses
+import functools
+import hashlib
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mtcombine.combination.classifier import Classifier
+from mtcombine.combination.details import Calibration
+from mtcombine.combination.evidence import INPUTS
+from mtcombine.combination.experience import EXPERIENCE_INPUTS, Experience
+from mtcombine.combination.held_out import HeldOut
+from mtcombine.combination.presets import CONFIGS, Preset, load_preset, paraphrase_weights
+from mtcombine.lm.model import LanguageModel
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike, replacing_folder
+from mtcombine.tuning.network import Network
+
+FORMAT, FORMAT_VERSION = "mtcombine combination model", 1
+SETTINGS_FILE, _ARRAYS_FILE, _LM_FILE = "combination.json", "arrays.npz", "lm.npz"
+SHIPPED_MODEL = CONFIGS / "untuned"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """BLEU and chrF on the tune set. The combination's are cross-validated."""
+
+    best_system: str
+    best_bleu: float
+    best_chrf: float
+    bleu: float
+    chrf: float
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    preset: Preset
+    weights: Mapping[str, float]
+    classifier: Classifier
+    calibration: Calibration
+    systems: tuple[str, ...] = ()  # Best on the tune set first. An untuned model knows no names.
+    lang: str | None = None
+    protect: tuple[str, ...] = ()
+    trained_with: tuple[str, ...] = ()  # source, wordnet, spacy, and the aids that were given
+    backbone_weights: Mapping[str, float] = field(default_factory=dict)
+    best_only: bool = False  # Combining did not help, so the output is the best system's.
+    estimate: Estimate | None = None
+    lm: LanguageModel | None = None
+    held_out: HeldOut | None = None
+
+    def save(self, path: PathLike) -> None:
+        with replacing_folder(path, SETTINGS_FILE) as folder:
+            text = json.dumps(self._settings(), indent=1, ensure_ascii=False, allow_nan=False)
+            (folder / SETTINGS_FILE).write_text(f"{text}\n", encoding="utf-8")
+            np.savez(folder / _ARRAYS_FILE, **self._arrays())
+            if self.lm:
+                self.lm.save(folder / _LM_FILE)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        folder = Path(path)
+        if not (folder / SETTINGS_FILE).is_file():
+            raise MtcombineError(
+                f"{path} is not a combination model; give a folder that `mtcombine tune` wrote"
+            )
+        try:
+            settings = json.loads((folder / SETTINGS_FILE).read_bytes())
+            if settings["version"] > FORMAT_VERSION:
+                raise MtcombineError(f"{path} was written by a newer mtcombine; upgrade to use it")
+            with np.load(folder / _ARRAYS_FILE, allow_pickle=False) as arrays:
+                return _assemble(
+                    settings, arrays, LanguageModel.load(folder / _LM_FILE) if settings["lm"] else None
+                )
+        except (ValueError, KeyError, TypeError, AttributeError, EOFError, zipfile.BadZipFile) as error:
+            raise MtcombineError(
+                f"the model {path} is damaged ({error}); copy it again, or tune it again"
+            ) from error
+
+    def fingerprint(self) -> str:
+        """Text that differs between any two models that could give different output."""
+        digest = hashlib.blake2b(json.dumps(self._settings()).encode(), digest_size=16)
+        for array in self.classifier.network:
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "preset": dataclasses.asdict(self.preset),
+            "systems": self.systems,
+            "lang": self.lang,
+            "protect": self.protect,
+            "trained_with": self.trained_with,
+            "lm": self.lm is not None,
+            "best_only": self.best_only,
+            "estimate": self.estimate and dataclasses.asdict(self.estimate),
+            "weights": dict(self.weights),
+            "backbone_weights": dict(self.backbone_weights),
+        }
+
+    def _arrays(self) -> dict[str, Any]:
+        parts = (*self.classifier, self.calibration, *([self.held_out] if self.held_out else []))
+        return {
+            f"{type(part).__name__}.{name}": array for part in parts for name, array in part._asdict().items()
+        }
+
+
+def untuned_model(preset: str = "default") -> Model:
+    """The model for a preset without references. It knows no system's name."""
+    chosen = load_preset(preset)
+    shipped = dataclasses.replace(_shipped(), preset=chosen)
+    if chosen.is_consensus:
+        return shipped
+    return dataclasses.replace(
+        shipped, weights=paraphrase_weights("decoder"), backbone_weights=paraphrase_weights("backbone")
+    )
+
+
+@functools.cache
+def _shipped() -> Model:
+    return Model.load(SHIPPED_MODEL)
+
+
+def _assemble(settings: dict[str, Any], arrays: Mapping[str, np.ndarray], lm: LanguageModel | None) -> Model:
+    def part(kind: Any) -> Any:
+        return kind(*(arrays[f"{kind.__name__}.{name}"] for name in kind._fields))
+
+    def numbers(name: str) -> dict[str, float]:
+        if not np.isfinite(list(settings[name].values())).all():
+            raise ValueError(f"one of its {name} is not a number")
+        return {feature: float(weight) for feature, weight in settings[name].items()}
+
+    model = Model(
+        preset=Preset(**settings["preset"] | {"features": tuple(settings["preset"]["features"])}),
+        weights=numbers("weights"),
+        classifier=Classifier(part(Network), part(Experience)),
+        calibration=part(Calibration),
+        systems=tuple(settings["systems"]),
+        lang=settings["lang"],
+        protect=tuple(settings["protect"]),
+        trained_with=tuple(settings["trained_with"]),
+        backbone_weights=numbers("backbone_weights"),
+        best_only=settings["best_only"],
+        estimate=settings["estimate"] and Estimate(**settings["estimate"]),
+        lm=lm,
+        held_out=part(HeldOut) if "HeldOut.keys" in arrays else None,
+    )
+    _check_shapes(model)
+    return model
+
+
+def _check_shapes(model: Model) -> None:
+    """Kernels trust these sizes."""
+    network, experience = model.classifier
+    inputs = len(INPUTS) + len(EXPERIENCE_INPUTS)
+    shapes = network.hidden.shape, network.linear.shape, experience.say.shape, experience.record.shape
+    if shapes != (
+        (inputs, len(network.output)),
+        (inputs,),
+        (len(model.systems), 2),
+        (len(experience.keys), 2),
+    ):
+        raise ValueError("its arrays do not fit its settings")

@@ -1,0 +1,178 @@
+"""The n-grams that the systems propose, numbered so that each belongs to one segment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtcombine.combination.segments import BEGIN, END, Segments
+from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.numbering import Numbering, extend_hash, number_keys, pair_keys
+from mtcombine.runtime.ragged import Ragged, offsets_of
+
+MAX_ORDER = 4
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """The n-grams of some lines, which are padded with a begin and an end mark unless empty."""
+
+    ending: np.ndarray  # int32 [order - 1, position]: the n-gram that ends there, or -1
+    offsets: np.ndarray  # where each line's positions start
+    is_token: np.ndarray  # false at the marks
+
+    def of_order(self, order: int) -> Ragged:
+        return Ragged(self.ending[order - 1], self.offsets)
+
+    def longest(self) -> Ragged:
+        """The longest known n-gram that ends at each position. Longer ones have higher numbers."""
+        return Ragged(self.ending.max(axis=0), self.offsets)
+
+    def counts(self, ngram_count: int, lines_per_segment: int) -> np.ndarray:
+        """How often each of a segment's lines has each n-gram, as [n-gram, line], up to 255."""
+        counts = np.zeros((ngram_count, lines_per_segment), np.uint8)
+        _count(self.ending, self.offsets, counts)
+        return counts
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """Unigrams come first, then bigrams, and so on. Lattices use unigram numbers as their words."""
+
+    first_of_order: np.ndarray  # n-grams of order k run from entry k - 1 to entry k
+    segment: np.ndarray
+    word: np.ndarray  # the last word, as `Segments` numbers it
+    prefix: np.ndarray  # the n-gram without its last word, or -1
+    suffix: np.ndarray  # the n-gram without its first word, or -1
+    counts: np.ndarray  # uint8 [n-gram, system]
+    inputs: Occurrences
+    word_class: np.ndarray  # words of one class count as the same word
+    numberings: list[Numbering]
+
+    def __len__(self) -> int:
+        return len(self.segment)
+
+    @property
+    def unigram_count(self) -> int:
+        return int(self.first_of_order[1])
+
+    def of_order(self, order: int) -> slice:
+        return slice(self.first_of_order[order - 1], self.first_of_order[order])
+
+    @property
+    def words(self) -> np.ndarray:
+        """The word of each unigram, as `Segments` numbers it."""
+        return self.word[: self.unigram_count]
+
+    def input_rows(self) -> Ragged:
+        """The systems' lines as unigram numbers."""
+        return self.inputs.of_order(1).where(self.inputs.is_token)
+
+    def orders(self) -> np.ndarray:
+        return np.repeat(np.arange(1, len(self.first_of_order)), np.diff(self.first_of_order))
+
+    def find(self, lines: Ragged, segment_of_line: np.ndarray, max_order: int = MAX_ORDER) -> Occurrences:
+        """Look up the n-grams of lines of word numbers."""
+        padded, is_token = _pad(lines)
+        ending = np.empty((min(max_order, len(self.numberings)), len(is_token)), np.int32)
+        segments = np.repeat(segment_of_line, padded.lengths())
+        ending[0] = self.numberings[0].find(pair_keys(segments, self.word_class[padded.values]))
+        for index in range(1, len(ending)):
+            found = self.numberings[index].find(pair_keys(_before(ending[index - 1], padded), ending[0]))
+            ending[index] = np.where(found < 0, -1, found + self.first_of_order[index])
+        return Occurrences(ending, padded.offsets, is_token)
+
+    def as_words(self, lines: Ragged) -> Ragged:
+        """Lines of unigram numbers as lines of word numbers."""
+        return Ragged(self.word[lines.values], lines.offsets)
+
+    def accumulate(self, of_word: np.ndarray, combine: Callable[..., np.ndarray]) -> np.ndarray:
+        """Fold a value, or a row of values, for each unigram over the words of each n-gram."""
+        values = np.empty((len(self), *of_word.shape[1:]), of_word.dtype)
+        values[: self.unigram_count] = of_word
+        for order in range(2, len(self.first_of_order)):
+            span = self.of_order(order)
+            values[span] = combine(
+                values.take(self.prefix[span], 0), of_word.take(self.last_unigram(order), 0)
+            )
+        return values
+
+    def last_unigram(self, order: int) -> np.ndarray:
+        """The last word of each n-gram of an order above one, as a unigram."""
+        return self.numberings[order - 1].keys.astype(np.int32)
+
+    def hashes(self, of_word: np.ndarray) -> np.ndarray:
+        """A hash of each n-gram's words, which is the same in every segment and batch."""
+        return self.accumulate(of_word[self.words], extend_hash)
+
+    def counterparts(self, coarser: "Ngrams") -> np.ndarray:
+        """For each n-gram, its number in an index of the same lines over wider word classes; or -1."""
+        mapped = np.full(len(self) + 1, -1, np.int32)
+        mapped[self.inputs.ending[: len(coarser.numberings)]] = coarser.inputs.ending
+        return mapped[:-1]
+
+
+def index_ngrams(segments: Segments, form: str = "exact", max_order: int = MAX_ORDER) -> Ngrams:
+    """Index the systems' n-grams. `form` names the field of `segments.described` that makes words equal."""
+    word_class = number_keys(segments.described[form].copy()).numbers
+    padded, is_token = _pad(segments.rows)
+    segment_at = padded.row_of_values() // segments.system_count
+
+    ending = np.full((max_order, len(is_token)), -1, np.int32)
+    numberings = [number_keys(pair_keys(segment_at, word_class[padded.values]))]
+    ending[0] = numberings[0].numbers
+    places = [numberings[0].first]
+    prefixes, suffixes = [np.full(len(places[0]), -1, np.int32)], [np.full(len(places[0]), -1, np.int32)]
+    for index in range(1, max_order):
+        before = _before(ending[index - 1], padded)
+        possible = np.flatnonzero(before >= 0)
+        numberings.append(number_keys(pair_keys(before[possible], ending[0, possible])))
+        ending[index, possible] = numberings[-1].numbers + sum(map(len, places))
+        places.append(possible[numberings[-1].first])
+        prefixes.append(before[places[-1]])
+        suffixes.append(ending[index - 1, places[-1]])
+
+    place = np.concatenate(places)
+    inputs = Occurrences(ending, padded.offsets, is_token)
+    return Ngrams(
+        first_of_order=offsets_of([len(of_order) for of_order in places]),
+        segment=segment_at[place],
+        word=padded.values[place],
+        prefix=np.concatenate(prefixes),
+        suffix=np.concatenate(suffixes),
+        counts=inputs.counts(len(place), segments.system_count),
+        inputs=inputs,
+        word_class=word_class,
+        numberings=numberings,
+    )
+
+
+def _pad(lines: Ragged) -> tuple[Ragged, np.ndarray]:
+    lengths = lines.lengths()
+    filled = lengths > 0
+    offsets = offsets_of(lengths + 2 * filled)
+    values = np.full(offsets[-1], END, np.int32)
+    is_token = np.ones(offsets[-1], bool)
+    values[offsets[:-1][filled]] = BEGIN
+    is_token[offsets[:-1][filled]] = is_token[offsets[1:][filled] - 1] = False
+    values[is_token] = lines.values
+    return Ragged(values, offsets), is_token
+
+
+def _before(ending: np.ndarray, padded: Ragged) -> np.ndarray:
+    """What ends one position earlier in the same line, or -1."""
+    before = np.empty(len(ending) + 1, np.int32)
+    before[1:] = ending
+    before[padded.offsets] = -1
+    return before[:-1]
+
+
+@kernel
+def _count(ending: np.ndarray, offsets: np.ndarray, counts: np.ndarray) -> None:
+    for line in range(len(offsets) - 1):
+        column = line % counts.shape[1]
+        for order in range(ending.shape[0]):
+            for position in range(offsets[line], offsets[line + 1]):
+                ngram = ending[order, position]
+                if ngram >= 0 and counts[ngram, column] < 255:
+                    counts[ngram, column] += 1

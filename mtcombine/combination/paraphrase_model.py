@@ -1,0 +1,59 @@
+"""Ma and McKeown's model set up for one corpus, whose system LMs and parses it holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from mtcombine.alignment.terp import Alignments
+from mtcombine.combination.backbone import measure_backbones, rank_backbones
+from mtcombine.combination.evidence import Evidence
+from mtcombine.combination.model import Model
+from mtcombine.combination.paraphrase_lattice import build_paraphrase_lattices, phrase_features
+from mtcombine.combination.parses import Constituents, parse_with_spacy, read_parses
+from mtcombine.combination.segments import Segments
+from mtcombine.decoding.lattice import Lattices
+from mtcombine.lm.estimation import estimate_numbered
+from mtcombine.lm.model import LanguageModel
+from mtcombine.runtime.ragged import Vocabulary
+from mtcombine.text.escaping import escape
+from mtcombine.text.tokens import Tokenizer
+
+_SYSTEM_LM_ORDER = 4
+
+
+class ParaphraseModel:
+    def __init__(
+        self,
+        model: Model,
+        systems: Sequence[str],
+        tokenizer: Tokenizer,
+        lang: str | None,
+        corpus: Mapping[str, Sequence[str]],
+        parses: Mapping[str, Sequence[str]] | None,
+    ) -> None:
+        self._preset, self._lm, self._systems = model.preset, model.lm, systems
+        self.backbone_weights = model.backbone_weights
+        self.option_features = phrase_features(model.preset, systems)
+        self._constituents: Constituents = {}
+        if "syn" in model.preset.features:
+            lines = (line for lines in corpus.values() for line in lines)
+            self._constituents = read_parses(parses, corpus) if parses else parse_with_spacy(lines, lang)
+        modelled = [
+            system for system in systems if any(corpus.get(system, ())) and "sl" in model.preset.features
+        ]
+        self.system_models = {f"sl:{system}": _system_model(corpus[system], tokenizer) for system in modelled}
+
+    def rank(self, segments: Segments) -> np.ndarray:
+        values = measure_backbones(segments, self._lm)
+        return rank_backbones(segments, values, self.backbone_weights, self._systems)
+
+    def lattices(
+        self, evidence: Evidence, backbone: np.ndarray, align: Callable[[np.ndarray], Alignments]
+    ) -> Lattices:
+        return build_paraphrase_lattices(evidence, backbone, self._preset, align, self._constituents)
+
+
+def _system_model(lines: Sequence[str], tokenizer: Tokenizer) -> LanguageModel:
+    words = Vocabulary()
+    sentences = words.encode([tokenizer.words(line) for line in lines if line])
+    return estimate_numbered(sentences, [escape(word) for word in words], _SYSTEM_LM_ORDER)

@@ -1,0 +1,107 @@
+"""A batch of segments as arrays of word numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.numbering import hash_rows
+from mtcombine.runtime.ragged import Ragged, Vocabulary
+from mtcombine.text.tokens import Tokenizer
+from mtcombine.text.traits import Trait, describe
+
+BEGIN, END = 0, 1
+_BOUNDARY_WORDS = " <s>", " </s>"  # No token starts with a space.
+
+MAX_TOKENS = 10_000
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Row `segment * system_count + system` of `rows` is one system's line; empty if it abstains.
+
+    At least one system has text in each segment.
+    """
+
+    lines: Sequence[Sequence[str]]  # [segment][system]
+    rows: Ragged  # word numbers
+    pieces: np.ndarray  # for each token of `rows`, its number in `piece_texts`
+    piece_texts: list[str]  # a word with the space before it
+    source: Ragged | None  # a row for each segment
+    references: Ragged  # row `segment * reference_count + reference`
+    words: list[str]
+    described: np.ndarray  # a `text.traits.DESCRIPTION` for each word
+
+    @property
+    def count(self) -> int:
+        return len(self.lines)
+
+    @property
+    def system_count(self) -> int:
+        return len(self.lines[0])
+
+    @property
+    def reference_count(self) -> int:
+        return self.references.size // self.count
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Tokens in each line, as [segment, system]."""
+        return self.rows.lengths().reshape(self.count, -1)
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        return self.lengths > 0
+
+    @cached_property
+    def traits(self) -> np.ndarray:
+        return self.described["traits"].copy()
+
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        """Equal for two lines of a segment if their words are, as [segment, system]."""
+        return hash_rows(*self.rows).reshape(self.count, -1)
+
+    def has(self, trait: Trait) -> np.ndarray:
+        """Whether each word has any of the traits."""
+        return self.traits & trait.value != 0
+
+
+def encode_segments(
+    tokenizer: Tokenizer,
+    lines: Sequence[Sequence[str]],
+    source: Sequence[str] | None = None,
+    references: Sequence[Sequence[str]] = (),
+    ids: Sequence[str] = (),
+) -> Segments:
+    """Tokenise `lines[segment][system]`, and `references[segment][reference]` if there are any."""
+    texts = [line for segment in lines for line in segment]
+    split = {line: tokenizer.pieces(line) for line in set(texts)}  # Systems often agree.
+    piece_numbers = Vocabulary()
+    pieces = piece_numbers.encode([split[line] for line in texts])
+    _check_lengths(pieces, len(lines[0]), ids or range(1, len(lines) + 1))
+
+    words = Vocabulary()
+    words.number(_BOUNDARY_WORDS)
+    rows = Ragged(words.number(map(str.lstrip, piece_numbers))[pieces.values], pieces.offsets)
+    source_rows = None if source is None else words.encode([tokenizer.words(line) for line in source])
+    reference_rows = words.encode([tokenizer.words(line) for segment in references for line in segment])
+    described = describe(list(words))
+    described["traits"][[BEGIN, END]] = described["length"][[BEGIN, END]] = 0
+    if tokenizer.protect:
+        protected = {word for line in (*split, *(source or ())) for word in tokenizer.protected(line)}
+        described["traits"][[words[word] for word in protected]] |= (Trait.MARKUP | Trait.CONTENT).value
+    return Segments(
+        lines, rows, pieces.values, list(piece_numbers), source_rows, reference_rows, list(words), described
+    )
+
+
+def _check_lengths(rows: Ragged, system_count: int, ids: Sequence[object]) -> None:
+    longest = int(rows.lengths().argmax())
+    if len(rows.row(longest)) > MAX_TOKENS:
+        raise MtcombineError(
+            f"line {ids[longest // system_count]} has {len(rows.row(longest)):,} tokens and the limit "
+            f"is {MAX_TOKENS:,}; split it into paragraphs, in every file"
+        )

@@ -1,0 +1,102 @@
+"""All that the search needs for one batch of segments."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mtcombine.combination.evidence import Evidence
+from mtcombine.combination.flaws import Inspector
+from mtcombine.combination.ngram_scores import NGRAM_FEATURES, UNSEEN, UNSEEN_WEIGHT, NgramScores
+from mtcombine.combination.stitching import Stitcher
+from mtcombine.combination.weights import Weights, weight_vector
+from mtcombine.decoding.lattice import SEARCH_FEATURES, Candidates, LanguageFeature, Lattices, SearchSettings
+from mtcombine.decoding.search import decode
+from mtcombine.lm.model import LanguageModel
+from mtcombine.runtime.ragged import Ragged, offsets_of
+from mtcombine.text.escaping import escape
+
+
+@dataclass(frozen=True)
+class SearchSpace:
+    """The words of `lattices` are the unigram numbers of `evidence.ngrams`."""
+
+    evidence: Evidence
+    confidences: np.ndarray  # of each n-gram
+    ranking: np.ndarray  # [segment, rank]: systems, the backbone first
+    lattices: Lattices
+    option_features: list[str]
+    ngram_scores: NgramScores | None
+    language_models: Mapping[str, LanguageModel]  # over escaped words
+    distortion_limit: int
+    inspector: Inspector | None  # None where the method has no flaw checks
+    stitcher: Stitcher
+
+    @property
+    def features(self) -> list[str]:
+        scored = NGRAM_FEATURES if self.ngram_scores else ()
+        return [*self.option_features, *scored, *self.language_models, *SEARCH_FEATURES]
+
+    def vector(self, weights: Weights) -> np.ndarray:
+        return weight_vector({**weights, UNSEEN: UNSEEN_WEIGHT}, self.features)
+
+    def search(self, weights: Weights, nbest: int, chosen: np.ndarray | None = None) -> Candidates:
+        """Candidates for the segments that `chosen` marks, by default all; the others have none.
+
+        The n-gram features are searched as one weighted sum; `feature_values` separates them.
+        """
+        vector, languages = self.vector(weights), self._languages
+        if self.ngram_scores:
+            languages = [self.ngram_scores.language(vector[self._ngram_columns]), *languages]
+            vector = np.concatenate(
+                [vector[: self._ngram_columns.start], [1], vector[self._ngram_columns.stop :]]
+            )
+        settings = SearchSettings(nbest=nbest, distortion_limit=self.distortion_limit)
+        if chosen is None:
+            return decode(self.lattices, languages, vector, settings)
+        found = decode(_of_segments(self.lattices, chosen), languages, vector, settings)
+        return found._replace(first=found.first[offsets_of(chosen)])
+
+    def feature_values(self, lines: Ragged, segment: np.ndarray, searched: np.ndarray) -> np.ndarray:
+        """[candidate, `features`], given candidates' word numbers and their features from the search."""
+        if not self.ngram_scores:
+            return searched
+        found = self.evidence.ngrams.find(lines, segment)
+        after_begin = np.ones(len(found.is_token), bool)
+        after_begin[found.offsets[:-1]] = False
+        longest = found.longest().where(after_begin)
+        sums = np.add.reduceat(self.ngram_scores.values.take(longest.values, 0), longest.offsets[:-1])
+        split = self._ngram_columns.start
+        return np.hstack([searched[:, :split], sums, searched[:, split + 1 :]])
+
+    @property
+    def _ngram_columns(self) -> slice:
+        return slice(len(self.option_features), len(self.option_features) + len(NGRAM_FEATURES))
+
+    @cached_property
+    def _languages(self) -> list[LanguageFeature]:
+        if not self.language_models:
+            return []
+        spelled = [escape(word) for word in self.evidence.segments.words]
+        words = self.evidence.ngrams.words
+        return [
+            LanguageFeature(lm.table, lm.word_map(spelled)[words]) for lm in self.language_models.values()
+        ]
+
+
+def segment_of(candidates: Candidates) -> np.ndarray:
+    return np.repeat(np.arange(len(candidates.first) - 1), np.diff(candidates.first))
+
+
+def _of_segments(lattices: Lattices, chosen: np.ndarray) -> Lattices:
+    counts = np.diff(lattices.first_option)
+    kept = np.flatnonzero(np.repeat(chosen, counts))
+    return Lattices(
+        lattices.lengths[chosen],
+        offsets_of(counts[chosen]),
+        lattices.start[kept],
+        lattices.end[kept],
+        lattices.targets.take(kept),
+        lattices.features[kept],
+    )

@@ -1,0 +1,126 @@
+"""Train the model that ships in moses_configs/untuned, on the tune halves of the WMT sets.
+
+It combines systems that it has never seen, and is the prior from which `tune` starts.
+"""
+
+import argparse
+import dataclasses
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from wmt import Half, find_sets, read_half, top_six
+
+from mtcombine.combination.choosing import search_outputs
+from mtcombine.combination.classifier import FOLDS, Classifier, assign_folds, cross_fitted_inputs
+from mtcombine.combination.corpus import cut_rows, make_corpus
+from mtcombine.combination.details import UNCALIBRATED
+from mtcombine.combination.evidence import INPUTS
+from mtcombine.combination.experience import EXPERIENCE_INPUTS, NO_EXPERIENCE, Lessons
+from mtcombine.combination.model import SHIPPED_MODEL, Model
+from mtcombine.combination.presets import load_preset
+from mtcombine.combination.rounds import Optimizer, bleu_plus_chrf, tune_weights
+from mtcombine.combination.setting import Batch, Setting
+from mtcombine.combination.space import SearchSpace
+from mtcombine.combination.training import calibrate
+from mtcombine.runtime.batches import map_batches
+from mtcombine.tuning.network import random_network, train_network
+
+UNITS, STEPS = 64, 20_000
+ROWS_OF_A_DRAW = 40_000
+BLANK = Model(
+    load_preset("default"),
+    {**{f"missed{order}": 1.0 for order in (1, 2, 3, 4)}, "doubt": -2.5, "WordPenalty": -1.0},
+    Classifier(
+        random_network(len(INPUTS) + len(EXPERIENCE_INPUTS), UNITS, np.random.default_rng(0)), NO_EXPERIENCE
+    ),
+    UNCALIBRATED,
+)
+
+
+class Examples(NamedTuple):
+    inputs: np.ndarray
+    labels: np.ndarray
+
+
+def prepare(half: Half, model: Model, with_source: bool) -> tuple[Setting, list[Batch]]:
+    corpus = make_corpus(half.systems, half.source if with_source else None, half.references)
+    rows = [row for row in corpus.rows if any(row.translations) and any(row.references)]
+    setting = Setting(model, list(half.systems), with_source, None, {})
+    return setting, list(map_batches(setting.prepare, cut_rows(rows)))
+
+
+@functools.cache
+def examples_of_set(folder: Path) -> Examples:
+    """Labelled n-grams as users would meet them: few systems or many, good or mixed, tuned or not."""
+    half, best, random = read_half(folder, "tune"), top_six(folder), np.random.default_rng(0)
+    size, everyone = len(half.source), list(half.systems)
+
+    def some(names: list[str], count: int) -> list[str]:
+        return random.choice(names, count, replace=False).tolist()
+
+    untuned = [
+        best,
+        everyone,
+        some(best, 2),
+        some(best, 3),
+        some(best, 4),
+        some(everyone, 3),
+        some(everyone, 6),
+    ]
+    tuned = [(best, size), (everyone, size), (some(everyone, 3), size), (some(everyone, 5), 200)]
+    tuned += [(some(everyone, count), segments) for count, segments in ((8, 100), (4, 50), (6, 50), (9, 30))]
+    inputs, labels = [], []
+    for number, (names, segments) in enumerate([(names, 0) for names in untuned] + tuned):
+        first = int(random.integers(size - segments + 1)) if segments else 0
+        drawn = half.of_systems(names).of_lines(list(range(first, first + (segments or size))))
+        batches = [batch.evidence for batch in prepare(drawn, BLANK, number % 3 != 2)[1]]
+        lessons, folds = Lessons(batches), assign_folds(sum(batch.segments.count for batch in batches))
+        experiences = [
+            lessons.experience(folds != fold) if segments else NO_EXPERIENCE for fold in range(FOLDS)
+        ]
+        rows = random.permutation(len(lessons.labels))[:ROWS_OF_A_DRAW]
+        inputs.append(cross_fitted_inputs(batches, experiences, folds)[rows])
+        labels.append(lessons.labels[rows])
+    return Examples(np.concatenate(inputs), np.concatenate(labels))
+
+
+def search_spaces(folder: Path, model: Model) -> list[SearchSpace]:
+    setting, batches = prepare(read_half(folder, "tune").of_systems(top_six(folder)), model, True)
+    return list(
+        map_batches(lambda batch: setting.space(batch, model.classifier.confidences(batch.evidence)), batches)
+    )
+
+
+@threadpool_limits.wrap(limits=1)
+def train_untuned_model(folders: Sequence[Path]) -> Model:
+    inputs, labels = map(np.concatenate, zip(*map(examples_of_set, folders), strict=True))
+    network = train_network(
+        BLANK.classifier.network,
+        inputs,
+        labels,
+        np.arange(len(labels)),
+        steps=STEPS,
+        rate=0.01,
+        pull=2e-5,
+        random=np.random.default_rng(0),
+    )
+    model = dataclasses.replace(BLANK, classifier=Classifier(network, NO_EXPERIENCE))
+    sets = [search_spaces(folder, model) for folder in folders]
+    optimizer = Optimizer("expected", bleu_plus_chrf, seed=0)
+    vector = np.mean([tune_weights(spaces, BLANK.weights, optimizer, 3, None)[0] for spaces in sets], axis=0)
+    weights = dict(zip(sets[0][0].features, vector.round(4).tolist(), strict=True))
+    spaces = [space for of_set in sets for space in of_set]
+    outputs = list(map_batches(lambda space: search_outputs(space, weights), spaces))
+    return dataclasses.replace(model, weights=weights, calibration=calibrate(UNCALIBRATED, spaces, outputs))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds the wmt* sets")
+    parser.add_argument("-o", "--output", type=Path, default=SHIPPED_MODEL)
+    args = parser.parse_args()
+    train_untuned_model(find_sets(args.data)).save(args.output)
