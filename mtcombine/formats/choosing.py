@@ -4,6 +4,9 @@ from mtcombine.formats.arguments import Argument
 from mtcombine.formats.documents import Document, Role
 from mtcombine.formats.paths import shown
 from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.progress import notice
+
+_TABLES = ("csv", "tsv", "xlsx", "jsonl")
 
 
 def columns_of(document: Document, role: Role) -> list[int]:
@@ -12,6 +15,8 @@ def columns_of(document: Document, role: Role) -> list[int]:
 
 def choose_columns(document: Document, argument: Argument, role: Role) -> list[int]:
     """The columns named after the colon; else those known to have `role`; else the only one with text."""
+    if not document.columns:
+        raise MtcombineError(f"{shown(document.path)} holds no text; check that it was written in full")
     if argument.choice and document.format != "nbest":
         whole = any(column.name == argument.choice for column in document.columns)
         names = [argument.choice] if whole else argument.choice.split(",")
@@ -23,6 +28,10 @@ def choose_columns(document: Document, argument: Argument, role: Role) -> list[i
             f"{shown(document.path)} has {'more than one' if chosen else 'no'} {role.value} column; "
             f"pick one as {argument.path}:COLUMN, from {_listed(document)}"
         )
+    if role is Role.SYSTEM and document.format in _TABLES and len(chosen) > 1 and not argument.choice:
+        # Any header that is not known could be a system's, so a column of remarks may be among them.
+        names = ", ".join(document.columns[place].name for place in chosen)
+        notice(f"systems in {shown(document.path)}: {names}; to take fewer, write {argument.path}:NAME,NAME")
     return chosen
 
 
@@ -40,8 +49,8 @@ def _named_column(document: Document, name: str, role: Role) -> int:
         is_dialect = document.format == "tmx" and own.startswith(f"{wanted}-")
         return column.name == name, own == wanted, is_dialect, column.role is role
 
-    best = max(range(len(document.columns)), key=likeness, default=None)
-    if best is None or not any(likeness(best)[:3]):
+    best = max(range(len(document.columns)), key=likeness)
+    if not any(likeness(best)[:3]):
         raise MtcombineError(
             f"{shown(document.path)} has no column {name!r}; choose from {_listed(document)}"
         )
@@ -49,4 +58,4 @@ def _named_column(document: Document, name: str, role: Role) -> int:
 
 
 def _listed(document: Document) -> str:
-    return ", ".join(column.name for column in document.columns if column.name) or "none: it holds no text"
+    return ", ".join(column.name for column in document.columns if column.name)

@@ -19,6 +19,10 @@ from mtcombine.runtime.errors import MtcombineError
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 200
 _LONGEST_CELL = 10_000_000
+_MOST_LINES_IN_ROW = 10_000
+
+_QUOTED_CELL = r'"(?:[^"]++|"")*+"'
+_QUOTED_ROW = re.compile(rf'(?:(?:{_QUOTED_CELL}|[^"\t\n]*+)[\t\n])++')
 
 _FORMULA = re.compile(r"""['"]*\s*[=+\-@]""")
 _GUARDED_FORMULA = re.compile(f"'{_FORMULA.pattern}")
@@ -81,24 +85,34 @@ def _holds_separators(row: Sequence[str]) -> bool:
 def _quotes_cells(lines: Iterable[str]) -> bool:
     """Whether a TSV file quotes its cells as spreadsheets do, or holds quotation marks as plain text.
 
-    It does if every quotation mark fits that reading, and some quoted cell had a reason to be.
+    It does if every quotation mark fits that reading, and something else shows it: a quoted header,
+    a doubled mark, a tab or line break in a cell, or quotes round every comma, which is Excel's way.
     """
-    row = re.compile(r'(?:(?:"(?:[^"]|"")*+"|[^"\t\n]*+)[\t\n])++')
+    is_shown = has_quoted_comma = has_bare_comma = False
+    for number, row in enumerate(_quoted_rows(lines)):
+        if not _QUOTED_ROW.fullmatch(row):
+            return False
+        quoted, bare = re.findall(_QUOTED_CELL, row), re.sub(_QUOTED_CELL, "", row)
+        has_bare_comma |= "," in bare
+        if quoted:
+            has_quoted_comma |= any("," in cell for cell in quoted)
+            tabs = {line.count("\t") for line in row[:-1].split("\n")}
+            is_shown |= number == 0 or tabs != {bare.count("\t")} or any('""' in cell for cell in quoted)
+    return is_shown or (has_quoted_comma and not has_bare_comma)
+
+
+def _quoted_rows(lines: Iterable[str]) -> Iterator[str]:
+    """Lines, joined for as long as a quotation mark is open."""
     pending: list[str] = []
-    quotes, has_reason = 0, False
-    for number, line in enumerate(lines):
+    quotes = 0
+    for line in lines:
         pending.append(line)
         quotes += line.count('"')
-        if quotes % 2 and len(pending) < _SAMPLE_LINES * 10:
-            continue
-        if quotes and not row.fullmatch(text := "".join(pending)):
-            return False
-        if quotes and not has_reason:
-            cells = next(csv.reader([text], delimiter="\t"))
-            quoted = (cell for cell in cells if '"{}"'.format(cell.replace('"', '""')) in text)
-            has_reason = number == 0 or any(re.search('[",\t\n]', cell) for cell in quoted)
-        pending, quotes = [], 0
-    return has_reason and not pending
+        if quotes % 2 == 0 or len(pending) > _MOST_LINES_IN_ROW:
+            yield "".join(pending)
+            pending, quotes = [], 0
+    if pending:
+        yield "".join(pending)
 
 
 def _unguarded(cell: str) -> str:

@@ -16,7 +16,7 @@ NumberedCells = tuple[int, Sequence[str]]  # A line or row number, and the cells
 HEADER_SEARCH_ROWS = 30
 
 # Headers are matched in lower case, with one space for each run of other characters than letters and digits.
-_LANG = r"(?: [a-z]{2}(?: [a-z]{2,4})?)?"
+_LANG = r"(?: (?!id$)[a-z]{2}(?: [a-z]{2,4})?)?"
 _KINDS = {
     "id": r"(?:(?:seg|segment|sentence|sent|line|row|string|unit) ?)?(?:id|no|nr|number|index)|key|line|",
     "document": r"doc(?:ument)?(?: ?(?:id|name))?",
@@ -25,7 +25,7 @@ _KINDS = {
     "reference": rf"(?:ref|reference)s?(?: ?(?:text|translation))?(?: ?\d+| ?[a-d])?{_LANG}|references? .*",
     "anonymous": rf"(?:target|tgt|translation|mt|hyp|hypothesis|output)(?: ?text)?{_LANG}|text",
     "other": r"notes?|comments?|context|domain|genre|status|date|scores?|confidence|url|file(?: ?name)?"
-    r"|(?:(?:src|source|tgt|target|orig) ?)?lang(?:uage)?|lp|unnamed \d+|source hash|backbone|spliced",
+    r"|(?:(?:src|source|tgt|target|orig) ?)?lang(?:uage)?|lp|unnamed \d+|source hash|backbone|spliced|.* id",
 }
 _ROLES = {"source": Role.SOURCE, "reference": Role.REFERENCE, "anonymous": Role.SYSTEM, None: Role.SYSTEM}
 _TRUE = {"1", "true", "yes", "y", "x", "locked"}
@@ -81,7 +81,7 @@ def table_document(
     places = {kind: kinds.index(kind) for kind in ("id", "document", "locked") if kind in kinds}
 
     def entries() -> Iterator[Entry]:
-        body = _segments(_checked_cells(path, headers, read_body()), keep_empty="id" not in places)
+        body = _segments(_checked_cells(path, form, headers, read_body()), keep_empty="id" not in places)
         for number, cells in enumerate(body, 1):
             fields = {kind: cells[place] for kind, place in places.items()}
             document = fields.get("document", "")
@@ -92,7 +92,7 @@ def table_document(
 
 
 def _checked_cells(
-    path: PathLike, headers: Sequence[str], body: Iterable[NumberedCells]
+    path: PathLike, form: str, headers: Sequence[str], body: Iterable[NumberedCells]
 ) -> Iterator[list[str]]:
     width = len(headers)
     # The first column may lack a header, as the index that data frames write does.
@@ -104,7 +104,13 @@ def _checked_cells(
                 f"{shown(path)}, line {number}: {stray[:40]!r} is in a column with no header; "
                 "name the column, or quote cells that hold the separator"
             )
-        if (raw or width == 1) and cells != headers:  # Tables joined with `cat` repeat their header.
+        is_unsplit = form in ("csv", "tsv") and len(raw) < min(width, 2)
+        if is_unsplit and cells[0]:
+            raise MtcombineError(
+                f"{shown(path)}, line {number}: {cells[0][:40]!r} is one cell, but the header has {width}; "
+                "remove the line or fill it up, and quote cells that hold a line break"
+            )
+        if not is_unsplit and cells != headers:  # Tables joined with `cat` repeat their header.
             yield cells[:width]
 
 

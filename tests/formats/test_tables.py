@@ -67,10 +67,19 @@ def test_workbook_behind_a_cover_sheet(tmp_path, table):
         open_inputs([tmp_path / "t.xlsx"])
 
 
-@pytest.mark.parametrize("cells", [['"Hello"', "b"], ['"Stop, he said.', 'Now."', 'A 5" disk']])
+@pytest.mark.parametrize(
+    "cells",
+    [['"Hello"', "b"], ['"Yes, no"', "a, b"], ['"Go', 'on."'], ['"Stop, he said.', 'Now."', 'A 5" disk']],
+)
 def test_quotation_marks_in_unquoted_tsv_are_text(save, cells):
     path = save("t.tsv", "source\ta\n" + "".join(f"s\t{cell}\n" for cell in cells))
     assert open_inputs([path]).columns().systems == {"a": cells}
+
+
+def test_columns_taken_for_systems_are_announced(save, caplog):
+    inputs = open_inputs([save("t.csv", "Source_ID,Source (DE),Notes,a,Reviewer\n1,s,n,x,y\n")])
+    assert next(inputs.rows())[1:3] == ("s", ("x", "y"))
+    assert "t.csv: a, Reviewer;" in caplog.text
 
 
 def test_picking_columns(fixtures):
@@ -115,6 +124,8 @@ def test_nested_json(save):
         ("t.tsv", "Es regnet.\tIt rains.\nJa\tYes\n", "no header row"),
         ("t.csv", "source,a\nx,y\nx,y,z\n", "line 3: 'z' is in a column with no header"),
         ("t.csv", 'source,a\nx,"y\nx,y\n', "line 2: broken quoting"),
+        ("t.tsv", "source\ta\nx\tbroken\nline\n", "line 3: 'line' is one cell"),
+        ("t.jsonl", "", "holds no text"),
         ("t.csv", "source,a,a\nx,y,z\n", "two columns called a"),
         ("t.csv", "source,reference\nx,y\n", "no system column"),
         ("t.jsonl", '{"a": "x"}\n[1]\n', "line 2: not a JSON object"),
