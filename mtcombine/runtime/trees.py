@@ -6,11 +6,12 @@ Every split is thus one comparison down a column of a block of rows, which compi
 instructions. Time grows with the number of leaves and not with the depth, so prefer many small trees.
 """
 
-import zipfile
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, open_output
 from mtcombine.runtime.kernels import kernel, leaf
@@ -52,6 +53,23 @@ class Trees(NamedTuple):
             int(fitted.n_features_in_),
         )
 
+    @classmethod
+    def mean_of(cls, models: Sequence["Trees"]) -> "Trees":
+        """One model whose sum is the mean of theirs."""
+        splits = [model.splits.copy() for model in models]
+        for moved, first_leaf in zip(
+            splits, offsets_of([len(model.values) for model in models]), strict=False
+        ):
+            moved["left_leaf"] += first_leaf
+            moved["right_leaf"] += first_leaf
+        return cls(
+            np.concatenate(splits),
+            offsets_of(np.concatenate([np.diff(model.first_split) for model in models])),
+            np.concatenate([model.values for model in models]) / len(models),
+            float(np.mean([model.baseline for model in models])),
+            models[0].width,
+        )
+
     def predict(self, features: np.ndarray) -> np.ndarray:
         """The sum over trees for each row of a float32 matrix: a regression, or a classifier's log odds."""
         if features.ndim != 2 or features.shape[1] != self.width:
@@ -73,14 +91,11 @@ class Trees(NamedTuple):
 
     @classmethod
     def load(cls, path: PathLike) -> "Trees":
-        try:
-            with np.load(path, allow_pickle=False) as stored:
-                *arrays, baseline, width = (stored[field] for field in cls._fields)
+        with reading(path), np.load(path, allow_pickle=False) as stored:
+            *arrays, baseline, width = (stored[field] for field in cls._fields)
             trees = cls._make([*arrays, float(baseline), int(width)])
             if not _is_sound(trees):
                 raise ValueError("its arrays do not fit together")
-        except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile) as error:
-            raise MtcombineError(f"{path} is damaged; copy the model again, or train it again") from error
         return trees
 
 

@@ -1,0 +1,32 @@
+"""`mtcombine confidence`: say which words and segments of one engine to trust."""
+
+import argparse
+
+from mtcombine.cli import (
+    confidence_degrade,
+    confidence_evaluate,
+    confidence_predict,
+    confidence_rerank,
+    confidence_train,
+)
+from mtcombine.cli.options import add_encoding
+
+_ACTIONS = {
+    "train": (confidence_train, "learn a model from a corpus, post-edits, tags or scores"),
+    "predict": (confidence_predict, "give each word a confidence and each segment a score"),
+    "evaluate": (confidence_evaluate, "compare predictions with tags and scores"),
+    "degrade": (confidence_degrade, "make labelled examples by putting errors into good translations"),
+    "rerank": (confidence_rerank, "reorder or prune a Moses n-best list"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
+    for name, (module, summary) in _ACTIONS.items():
+        action = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        module.add_arguments(action)
+        add_encoding(action)
+
+
+def run(args: argparse.Namespace) -> None:
+    _ACTIONS[args.action][0].run(args)

@@ -1,0 +1,44 @@
+"""`mtcombine confidence train`."""
+
+import argparse
+from typing import Any
+
+from mtcombine.cli import confidence_options as shared
+from mtcombine.cli.options import add_jobs
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import check_replaceable
+from mtcombine.runtime.progress import notice
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_learning(parser)
+    shared.add_translations(parser, required=False)
+    shared.add_labels(parser)
+    parser.add_argument("--post-edits", metavar="FILE", help="the translations as a person corrected them")
+    parser.add_argument(
+        "--preset", choices=["default", "paper"], default="default", help="paper is the SVM of Raybaud et al."
+    )
+    add_jobs(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the model's folder")
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtcombine.confidence.model import MODEL_FILE
+    from mtcombine.confidence.training import train
+
+    check_replaceable(args.output, MODEL_FILE)
+    files = shared.given_files(
+        args, ["translations", "tags", "post_edits", "hter", "scores", *shared.EVIDENCE]
+    )
+    lines: dict[str, Any] = {}
+    lang = args.lang
+    if files:
+        inputs = shared.open_columns(files, args.src, args.encoding, lang)
+        columns, lang = inputs.columns(), inputs.lang
+        lines = {"sources": columns.source, **columns.systems}
+    elif args.src:
+        raise MtcombineError("--src goes with --mt and labels; give a parallel corpus as --corpus SRC TGT")
+    options = {"tokenized": args.tokenized, "preset": args.preset, "seed": args.seed, "jobs": args.jobs}
+    model = train(lang=lang, corpus=shared.read_corpus(args), names=files, **lines, **options)
+    model.save(args.output)
+    notice(f"wrote {args.output}, trained on {model.trained_with['segments']:,} labelled segments")

@@ -1,0 +1,221 @@
+"""Training examples made by putting errors into good translations (Raybaud et al., section 3.2)."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcombine.alignment.bilingual import TranslationTable, best_links, train_table
+from mtcombine.confidence import mistakes
+from mtcombine.confidence.labels import levenshtein_labels
+from mtcombine.confidence.units import number_lines
+from mtcombine.formats.alignments import Links, check_links
+from mtcombine.formats.tags import format_tags
+from mtcombine.metrics.bleu import ORDER, bleu, bleu_statistics
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.progress import notice
+from mtcombine.runtime.ragged import Ragged, Vocabulary, offsets_of
+from mtcombine.text.segments import clean_parallel
+from mtcombine.text.synonyms import load_wordnet, wordnet_advice
+
+Corpus = tuple[Sequence[str], Sequence[str]]
+
+PAPER_BLEU = 47.0
+_BISECTIONS = 14
+_NEAR_ENOUGH = 1.0
+
+
+@dataclass(frozen=True)
+class Degraded:
+    """Line N of each list belongs to line N of the input. Words have one space between them."""
+
+    translations: list[str]
+    references: list[str]
+    tags: list[str]
+    scores: list[float]  # Sentence BLEU, from 0 to 1.
+    bleu: float  # Of the whole, from 0 to 100.
+    error_rate: float
+    errors: dict[str, int]
+    wordnet: bool  # Whether synonyms were kept from standing as errors.
+
+
+class _Side(NamedTuple):
+    """One language's text, with the segments to degrade first and the corpus after them."""
+
+    rows: Ragged  # Numbers in `words`.
+    words: Vocabulary
+    lowered: Vocabulary
+    lower: np.ndarray  # The number in `lowered` of each of `words`.
+
+    @classmethod
+    def of(cls, lines: Iterable[str], tokenized: bool) -> "_Side":
+        rows, words = number_lines(lines, tokenized)
+        lowered = Vocabulary()
+        return cls(rows, words, lowered, lowered.number(map(str.lower, words)))
+
+    def lowered_rows(self, size: int | None = None) -> Ragged:
+        rows = self.rows if size is None else self.rows.take(np.arange(size))
+        return Ragged(self.lower[rows.values], rows.offsets)
+
+
+def degrade(
+    sources: Sequence[str],
+    references: Sequence[str],
+    *,
+    lang: str | None = None,
+    corpus: Corpus | None = None,
+    target_bleu: float = PAPER_BLEU,
+    tokenized: bool = False,
+    alignments: Sequence[Links] | None = None,
+    lexicon: Sequence[tuple[str, str, float]] | None = None,
+    uneven: bool = False,
+    seed: int = 0,
+) -> Degraded:
+    """Move, delete, substitute and inflect words of `references` until their BLEU falls to `target_bleu`.
+
+    `lexicon` holds (source word, target word, probability). It and `alignments` are otherwise learnt
+    from the given pairs and `corpus`. With `uneven`, some segments stay clean and some get many errors.
+    """
+    if not 1 <= target_bleu <= 100:
+        raise MtcombineError(f"the BLEU to reach runs from 1 to 100, not {target_bleu:g}; try 47")
+    sources, references = clean_parallel({"sources": sources, "references": references}).values()
+    if not any(map(all, zip(sources, references, strict=True))):
+        raise MtcombineError("there is nothing to degrade; give source segments and their translations")
+    more_sources, more_targets = clean_corpus(corpus) if corpus else ((), ())
+    source = _Side.of(itertools.chain(sources, more_sources), tokenized)
+    target = _Side.of(itertools.chain(references, more_targets), tokenized)
+    table, linked = _translations(source, target, len(sources), alignments, lexicon)
+    if (wordnet := load_wordnet(lang)) is None:
+        notice(f"a synonym may be counted as an error, since there is no WordNet: {wordnet_advice(lang)}")
+    random, words = np.random.default_rng(seed), list(target.lowered)
+    clean = target.rows.take(np.arange(len(references)))
+    tokens = target.lower[clean.values]
+    counts = np.bincount(target.lowered_rows().values, minlength=len(words))
+    endings = mistakes.other_endings(tokens, words, counts, lang, random)
+    substitutes = mistakes.other_translations(tokens, words, linked, table, wordnet, random)
+    replacements = np.stack([_recased(found, clean.values, target) for found in (endings, substitutes)])
+    plan = mistakes.make_plan(clean, replacements, random, uneven)
+    return _finish(plan, _find_kinds(plan, target_bleu), list(target.words), wordnet is not None)
+
+
+def clean_corpus(corpus: Corpus) -> tuple[list[str], list[str]]:
+    """The pairs that have text on both sides."""
+    sources, targets = clean_parallel({"the corpus' source": corpus[0], "its target": corpus[1]}).values()
+    whole = list(map(all, zip(sources, targets, strict=True)))
+    if not all(whole):
+        notice(f"skipped {whole.count(False):,} of {len(whole):,} corpus pairs for an empty side")
+    return list(itertools.compress(sources, whole)), list(itertools.compress(targets, whole))
+
+
+def _translations(
+    source: _Side,
+    target: _Side,
+    size: int,
+    alignments: Sequence[Links] | None,
+    lexicon: Sequence[tuple[str, str, float]] | None,
+) -> tuple[TranslationTable, np.ndarray]:
+    """The table, and the source word linked to each word of the first `size` segments, or -1."""
+    if lexicon is None:
+        table = train_table(
+            source.lowered_rows(), target.lowered_rows(), len(source.lowered), len(target.lowered)
+        )
+    else:
+        table = _table_of(lexicon, source.lowered, target.lowered)
+    sources, targets = source.lowered_rows(size), target.lowered_rows(size)
+    links = (
+        best_links(table, sources, targets) if alignments is None else _links_of(alignments, sources, targets)
+    )
+    places = np.where(links < 0, 0, sources.offsets[targets.row_of_values()] + links)
+    return table, np.where(links < 0, -1, sources.values[places])
+
+
+def _table_of(
+    lexicon: Sequence[tuple[str, str, float]], sources: Vocabulary, targets: Vocabulary
+) -> TranslationTable:
+    entries = sorted(
+        (sources[source.lower()], targets[target.lower()], probability)
+        for source, target, probability in lexicon
+        if source.lower() in sources
+    )
+    if not entries:
+        raise MtcombineError("the lexicon has none of the source's words; give lex.f2e, not lex.e2f")
+    given, words, probabilities = zip(*entries, strict=True)
+    offsets = offsets_of(np.bincount(given, minlength=len(sources)))
+    unaligned = np.full(len(targets), 1 / len(targets), np.float32)
+    return TranslationTable(
+        offsets, np.array(words, np.int32), np.array(probabilities, np.float32), unaligned
+    )
+
+
+def _links_of(alignments: Sequence[Links], sources: Ragged, targets: Ragged) -> np.ndarray:
+    if len(alignments) != sources.size:
+        raise MtcombineError(
+            f"there are {len(alignments)} alignments for {sources.size} segments; give one each"
+        )
+    found = np.full(len(targets.values), -1, np.int32)
+    for index, links in enumerate(alignments):
+        check_links(links, len(sources.row(index)), len(targets.row(index)), f"alignment {index + 1}")
+        for source, target in links:
+            found[targets.offsets[index] + target] = source
+    return found
+
+
+def _recased(replacements: np.ndarray, originals: np.ndarray, target: _Side) -> np.ndarray:
+    """Spell lower-case replacements as the text most often does, with a capital where the original has one."""
+    words = list(target.words)
+    counts = np.bincount(target.rows.values, minlength=len(words))
+    usual = list(target.lowered)
+    for number in np.argsort(counts, kind="stable").tolist():
+        if counts[number]:
+            usual[target.lower[number]] = words[number]
+    has_capital = np.array([word[0].isupper() for word in words])[originals]
+    spelt = [
+        -1 if word < 0 else target.words[usual[word][0].upper() + usual[word][1:] if capital else usual[word]]
+        for word, capital in zip(replacements.tolist(), has_capital.tolist(), strict=True)
+    ]
+    return np.array(spelt, np.int32)
+
+
+def _statistics(translations: Ragged, references: Ragged) -> np.ndarray:
+    return bleu_statistics(
+        translations, np.arange(references.size), references, np.arange(references.size + 1)
+    )
+
+
+def _find_kinds(plan: mistakes.Plan, target_bleu: float) -> np.ndarray:
+    """The errors whose corpus BLEU comes nearest to the target, by bisection over their rate."""
+    low, high, reached = 0.0, 1.0, {}
+    rate = low
+    for _ in range(_BISECTIONS):
+        reached[rate] = float(bleu(_statistics(plan.apply(plan.kinds(rate)), plan.references).sum(axis=0)))
+        low, high = (rate, high) if reached[rate] > target_bleu else (low, rate)
+        rate = (low + high) / 2
+    best = min(reached, key=lambda tried: abs(reached[tried] - target_bleu))
+    if abs(reached[best] - target_bleu) > _NEAR_ENOUGH:
+        notice(f"the nearest BLEU to {target_bleu:g} that this text allows is {reached[best]:.1f}")
+    return plan.kinds(best)
+
+
+def _finish(plan: mistakes.Plan, kinds: np.ndarray, words: list[str], wordnet: bool) -> Degraded:
+    translations = plan.apply(kinds)
+    ok = Ragged(levenshtein_labels(translations, plan.references), translations.offsets)
+    statistics = _statistics(translations, plan.references)
+    # A segment of under four words has no 4-gram. An order that it lacks counts as matched.
+    lacking = np.tile(statistics[:, -ORDER:] == 0, 2)
+    smoothed = np.column_stack([statistics[:, :2], statistics[:, 2:] + lacking])
+    spelt = (
+        [" ".join(map(words.__getitem__, rows.row(index).tolist())) for index in range(rows.size)]
+        for rows in (translations, plan.references)
+    )
+    return Degraded(
+        next(spelt),
+        next(spelt),
+        tags=[format_tags(ok.row(index).tolist()) for index in range(ok.size)],
+        scores=np.where(ok.lengths() > 0, np.minimum(bleu(smoothed) / 100, 1), 0).tolist(),
+        bleu=float(bleu(statistics.sum(axis=0))),
+        error_rate=float(np.mean(kinds != mistakes.NO_ERROR)),
+        errors={name: int(np.sum(kinds == kind)) for kind, name in enumerate(mistakes.KINDS)},
+        wordnet=wordnet,
+    )
