@@ -23,6 +23,7 @@ _OTHER_FORMATS = {
     rb"mmap lm ": "is a KenLM binary model; give the ARPA file that it was built from",
     rb"Q?blmt": "is an IRSTLM binary model; convert it with compile-lm --text=yes",
     rb"\s*[iq]ARPA": "is in IRSTLM's own iARPA or qARPA format; convert it with compile-lm --text=yes",
+    rb"[^\n]*\\data\\\r[^\r\n]": "ends its lines with CR alone; save it with LF or CRLF",
     rb"SRILM_BINARY": "is an SRILM binary model; convert it with ngram -write-lm",
     rb"\xff\xfe|\xfe\xff|.\0.\0|\0.\0.": "is UTF-16 or binary; save the ARPA text as UTF-8",
 }

@@ -21,6 +21,7 @@ from mtcombine.text.escaping import escape
 from mtcombine.text.tokens import Tokenizer, spaces_end_tokens
 
 _BATCH_CHARACTERS = 1 << 17
+_BATCH_LINES = 1024
 
 
 def estimate_text(lines: Iterable[str], order: int, *, tokenized: bool = False) -> Estimate:
@@ -34,29 +35,49 @@ def estimate_text(lines: Iterable[str], order: int, *, tokenized: bool = False) 
 
 def number_lines(lines: Iterable[str], *, tokenized: bool = False) -> tuple[Ragged, list[str]]:
     """The lines as rows of indices into a list of words, less any blank lines at the end."""
-    runs, batches = new_interner(), []
-    for batch in cut_batches(map(one_line, lines), len, _BATCH_CHARACTERS):
+    sentences, words = _split_into_runs(lines, tokenized)
+    if not tokenized:
+        sentences, words = _tokenize_runs(sentences, words)
+    if not words:
+        raise MtcombineError("there are no words to estimate a language model from; give one sentence a line")
+    end = np.searchsorted(sentences.offsets, len(sentences.values))
+    return Ragged(sentences.values, sentences.offsets[: end + 1]), words
+
+
+def _split_into_runs(lines: Iterable[str], tokenized: bool) -> tuple[Ragged, list[str]]:
+    runs = new_interner()
+
+    def number(batch: list[str]) -> Ragged:
+        nonlocal runs
         data = as_block("\n".join(batch).encode(), b"\n")
         divisible = np.full(len(batch), True) if tokenized else np.array(list(map(spaces_end_tokens, batch)))
         runs = reserve(runs, len(data) // 2, len(data))
-        batches.append(Ragged(*_number_runs(data, divisible, runs)))
-    words = interned_words(runs)
-    if not tokenized:
-        words = _tokenize_in_place(batches, words)
-    if not words:
-        raise MtcombineError("there are no words to estimate a language model from; give one sentence a line")
-    lengths = np.trim_zeros(np.concatenate([batch.lengths() for batch in batches]), "b")
-    return Ragged(np.concatenate([batch.values for batch in batches]), offsets_of(lengths)), words
+        return Ragged(*_number_runs(data, divisible, runs))
+
+    return _joined(map(number, cut_batches(map(one_line, lines), len, _BATCH_CHARACTERS))), interned_words(
+        runs
+    )
 
 
-def _tokenize_in_place(batches: list[Ragged], runs: list[str]) -> list[str]:
-    """Replace each run's number by those of its tokens, and give the tokens."""
+def _tokenize_runs(sentences: Ragged, runs: list[str]) -> tuple[Ragged, list[str]]:
     tokenizer, tokens = Tokenizer(), Vocabulary()
     tokens_of_run = ragged([list(map(tokens.__getitem__, tokenizer.words(clean(run)))) for run in runs])
-    for index, batch in enumerate(batches):
-        taken = tokens_of_run.take(batch.values)
-        batches[index] = Ragged(taken.values, taken.offsets[batch.offsets])
-    return list(map(escape, tokens))
+
+    def expand(first_line: int) -> Ragged:
+        offsets = sentences.offsets[first_line : first_line + _BATCH_LINES + 1]
+        taken = tokens_of_run.take(sentences.values[offsets[0] : offsets[-1]])
+        return Ragged(taken.values, taken.offsets[offsets - offsets[0]])
+
+    return _joined(map(expand, range(0, sentences.size, _BATCH_LINES))), list(map(escape, tokens))
+
+
+def _joined(batches: Iterable[Ragged]) -> Ragged:
+    """All the rows, in one buffer that grows, so that the corpus is never in memory twice."""
+    values, lengths = bytearray(), bytearray()
+    for batch in batches:
+        values += batch.values.data
+        lengths += batch.lengths().data
+    return Ragged(np.frombuffer(values, np.int32), offsets_of(np.frombuffer(lengths, np.int64)))
 
 
 @kernel
@@ -73,4 +94,4 @@ def _number_runs(data: np.ndarray, divisible: np.ndarray, runs: Interner) -> tup
             numbers[size] = intern(runs, data, start, end)
             start, size = skip_blanks(data, end), size + 1
         end, offsets[line + 1] = start + 1, size
-    return numbers[:size].copy(), offsets
+    return numbers[:size], offsets

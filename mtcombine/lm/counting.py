@@ -37,7 +37,7 @@ def count_ngrams(sentences: Ragged, numbers: np.ndarray, word_count: int, order:
         room = Level._make(
             np.zeros(len(places), np.int32) for _ in Level._fields
         )  # Untouched pages are free.
-        shorter_rows, rows = rows, np.full_like(rows, -1)
+        shorter_rows, rows = rows, np.full(len(rows) if len(levels) + 1 < order else 0, -1, np.int32)
         latest = np.full(len(levels[-1].word), -1, np.int32)
         size = _extend(shorter_rows, places, starts, latest, rows, room)
         if size == 0:
@@ -84,7 +84,8 @@ def _extend(
     """Fill `level`, and give its size.
 
     `shorter_rows` and `rows` hold the n-gram that ends at each place, or -1 where the sentence is too
-    young for one. `latest` holds the last n-gram made from each prefix.
+    young for one; the last order needs no `rows`, and passes none. `latest` holds the last n-gram made
+    from each prefix.
     """
     size, last = 0, len(places) - 1
     for word in range(len(starts) - 1):
@@ -102,6 +103,7 @@ def _extend(
                 latest[prefix] = size
                 level.prefix[size], level.word[size], level.suffix[size] = prefix, word, shorter_rows[place]
                 size += 1
-            rows[place] = latest[prefix]
+            if len(rows):
+                rows[place] = latest[prefix]
             level.occurrences[latest[prefix]] += 1
     return size

@@ -90,6 +90,7 @@ def _smooth(levels: list[Level]) -> tuple[Ngrams, tuple[int, ...]]:
     total = sum(len(level.word) for level in levels)
     ngrams = Ngrams._make(np.zeros(total, kind) for kind in [np.int32] * 3 + [np.float32] * 2)
     lower = np.array([1 / (len(levels[0].word) - 1)], np.float32)  # Uniform over every word but <s>.
+    backoff = np.ones_like(lower)
     fallback_orders, shorter_start, start = [], -1, 0
     for order, last in enumerate(_last_in_suffix_order(levels), 1):
         level = levels.pop(0)
@@ -99,14 +100,16 @@ def _smooth(levels: list[Level]) -> tuple[Ngrams, tuple[int, ...]]:
             discounts = _FALLBACK_DISCOUNTS
             fallback_orders.append(order)
         rows = slice(start, start + len(counts))
-        backoff, lower = _interpolate(level, counts, discounts, lower)
-        np.log(lower, out=ngrams.score[rows])
-        if order > 1:
-            np.log(backoff, out=ngrams.backoff[shorter_start:start])
-        ngrams.word[rows] = level.word
-        np.add(level.prefix, shorter_start, out=ngrams.prefix[rows])
-        np.add(level.suffix, shorter_start, out=ngrams.suffix[rows])
+        _interpolate(level, counts, discounts, lower, backoff, ngrams.score[rows])
+        np.log(backoff, out=backoff)
+        lower, backoff = ngrams.score[rows], ngrams.backoff[rows]
+        columns = [level.suffix, level.word, level.prefix]
+        del level, counts
+        np.add(columns.pop(), shorter_start, out=ngrams.prefix[rows])
+        ngrams.word[rows] = columns.pop()
+        np.add(columns.pop(), shorter_start, out=ngrams.suffix[rows])
         shorter_start, start = start, rows.stop
+    np.log(ngrams.score, out=ngrams.score)
     ngrams.score[BEGIN_WORD] = 0
     return ngrams, tuple(fallback_orders)
 
@@ -148,18 +151,21 @@ def _discounts(counts: np.ndarray, last: int | None, occurrences: np.ndarray) ->
 
 @kernel
 def _interpolate(
-    level: Level, counts: np.ndarray, discounts: np.ndarray, lower: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The share that each prefix leaves to the order below, and each n-gram's probability."""
+    level: Level,
+    counts: np.ndarray,
+    discounts: np.ndarray,
+    lower: np.ndarray,
+    backoff: np.ndarray,
+    probability: np.ndarray,
+) -> None:
+    """Fill in the share that each prefix leaves to the order below, and each n-gram's probability."""
     sums = np.zeros((len(lower), 2))  # Counts, and what they lose, side by side for the cache.
     for row in range(len(counts)):
         sums[level.prefix[row], 0] += counts[row]
         sums[level.prefix[row], 1] += discounts[min(counts[row], 3)]
-    backoff, probability = np.empty(len(lower), np.float32), np.empty(len(counts), np.float32)
     for prefix in range(len(lower)):
         backoff[prefix] = sums[prefix, 1] / sums[prefix, 0] if sums[prefix, 0] else 1.0
     for row in range(len(counts)):
         kept = counts[row] - discounts[min(counts[row], 3)]
         prefix = level.prefix[row]
         probability[row] = (kept + sums[prefix, 1] * lower[level.suffix[row]]) / sums[prefix, 0]
-    return backoff, probability

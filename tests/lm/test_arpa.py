@@ -75,7 +75,7 @@ def log10_scores(model, sentences=QUERIES):
         gzip.compress(ARPA.encode()),
         lzma.compress(ARPA.encode()),
     ],
-    ids=range(11),
+    ids=itertools.count(),
 )
 def test_every_toolkit_s_habits_read_alike(read, content):
     model = read(content)
@@ -100,6 +100,7 @@ def test_a_file_of_unigrams_alone(read):
         ("", "not an ARPA file"),
         (b"mmap lm http", "KenLM binary"),
         ("\niARPA\n" + ARPA, "compile-lm"),
+        (ARPA.replace("\n", "\r"), "CR alone"),
         (ARPA.encode("utf-16"), "UTF-16"),
         (gzip.compress(ARPA.encode())[:-4], "cut short"),
         (ARPA.replace("\\end\\", ""), "cut short"),
@@ -119,7 +120,7 @@ def test_a_file_of_unigrams_alone(read):
         (ARPA.replace("<s> a a", "<s> a a\t-1"), "line 20: .* no backoff"),
         (ARPA.replace("</s>", "end"), "lacks"),
     ],
-    ids=range(21),
+    ids=itertools.count(),
 )
 def test_a_bad_file_gets_a_message(read, content, message):
     with pytest.raises(MtcombineError, match=message):
