@@ -73,9 +73,7 @@ def main() -> None:
     parser.add_argument("--metrics", nargs="+", default=["bleu,chrf", "ter", "terp"], help="a row for each")
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
-    print(
-        "| Metrics | Systems | Wall s | CPU s | Peak MB | sacrebleu wall s | CPU s | Peak MB | Speed | Equal |"
-    )
+    print("| Metrics | Systems | Wall s | CPU s | Peak MB | sacrebleu s | CPU s | Peak MB | Speed | Equal |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as folder:
         equal = [compare(metrics.split(","), args, Path(folder) / "scores") for metrics in args.metrics]
