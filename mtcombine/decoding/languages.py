@@ -1,7 +1,7 @@
 """Any number of n-gram tables as one automaton, built as far as the search walks it.
 
 A joint state numbers a tuple of the tables' states, and a step from one is remembered, so most
-words cost one look-up however many tables there are. A lone table is its own automaton.
+words cost one look-up however many tables there are. A lone table keeps its own states.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from mtcombine.decoding.containers import fingerprint, place_of
 from mtcombine.decoding.lattice import LanguageFeature
 from mtcombine.decoding.workspace import ONE, STATES, ZERO, Record, Workspace, claim, record_type
 from mtcombine.lm.table import ARC, EMPTY_STATE, STATE, NgramTable, advance
+from mtcombine.runtime.intrinsics import inlined
 from mtcombine.runtime.kernels import leaf
 
 # Tables are passed by address. numba would compile the search anew for each length of a tuple of
@@ -41,7 +42,7 @@ def join_languages(
     """The result points into `languages`, which must outlive it."""
     models = np.zeros(len(languages), _MODEL)
     word_maps = np.empty((int(words.max(initial=-1)) + 1, len(languages)), np.int32)
-    for number, (table, word_map) in enumerate(languages):
+    for number, (table, word_map, _) in enumerate(languages):
         word_maps[:, number] = word_map[: len(word_maps)]
         models[number] = (
             weights[number],
@@ -76,7 +77,7 @@ def _array_at(typing_context: Any, address: Any, length: Any, dtype: Any) -> Any
     return numba.types.Array(dtype.dtype, 1, "C")(address, length, dtype), generate
 
 
-@leaf
+@inlined
 def _advance(languages: Languages, number: int, state: int, word: int) -> tuple[float, int]:
     model = languages.models[number]
     table = NgramTable(
@@ -117,25 +118,37 @@ def begin_languages(languages: Languages) -> int:
 
 
 @leaf
-def score_phrase(languages: Languages, state: int, choice: Record, final: bool) -> tuple[float, int]:
-    """The weighted score of a choice's words after `state`, and the state after them."""
-    total, models, stamp = 0.0, languages.models, languages.tallies[STATES].stamp
+def _take_step(languages: Languages, step: Record, state: int, word: int) -> None:
+    models = languages.models
+    step.score = 0.0
+    for number in range(len(models)):
+        score, models[number].state = _advance(languages, number, _own_state(languages, state, number), word)
+        step.score += models[number].weight * score
+    step.next_state = models[0].state if len(models) == 1 else _joint_state(languages)
+    step.state, step.word, step.stamp = state, word, languages.tallies[STATES].stamp
+
+
+@leaf
+def _own_state(languages: Languages, state: int, number: int) -> int:
+    return state if len(languages.models) == 1 else languages.states[state, number]
+
+
+@inlined
+def score_phrase(
+    languages: Languages, state: int, choice: Record, final: bool, needed: float
+) -> tuple[float, int]:
+    """The weighted score of a choice's words after `state`, and the state after them.
+
+    It stops at the first word that brings the score below `needed`.
+    """
+    total, steps, stamp = 0.0, languages.steps, languages.tallies[STATES].stamp
     for place in range(choice.first_word, _stop(choice, final)):
-        word = np.int64(languages.words[place]) if place < choice.last_word else _END
-        if len(models) == 1:
-            score, state = _advance(languages, ZERO, state, word)
-            total += models[0].weight * score
-            continue
-        step = languages.steps[((state * 0x3779B1 + word) * 0x9E3779B1 >> 24) & (len(languages.steps) - 1)]
+        if total < needed:
+            break
+        word = np.int64(languages.words[np.uint64(place)]) if place < choice.last_word else _END
+        step = steps[np.uint64(((state * 0x3779B1 + word) * 0x9E3779B1 >> 24) & (len(steps) - 1))]
         if step.state != state or step.word != word or step.stamp != stamp:
-            step.score = 0.0
-            for number in range(len(models)):
-                model = models[number]
-                score, model.state = _advance(
-                    languages, number, np.int64(languages.states[state, number]), word
-                )
-                step.score += model.weight * score
-            step.state, step.word, step.stamp, step.next_state = state, word, stamp, _joint_state(languages)
+            _take_step(languages, step, state, word)
         total, state = total + step.score, np.int64(step.next_state)
     return total, state
 
@@ -152,7 +165,7 @@ def write_scores(
 ) -> None:
     """Write each table's own share of `score_phrase`, unweighted."""
     for number in range(len(languages.models)):
-        total, own = 0.0, state if len(languages.models) == 1 else np.int64(languages.states[state, number])
+        total, own = 0.0, _own_state(languages, state, number)
         for place in range(choice.first_word, _stop(choice, final)):
             word = np.int64(languages.words[place]) if place < choice.last_word else _END
             score, own = _advance(languages, number, own, word)

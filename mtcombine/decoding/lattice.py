@@ -35,6 +35,12 @@ class LanguageFeature(NamedTuple):
 
     table: NgramTable
     word_map: np.ndarray  # int32: the table's number for each word number of the lattices
+    never_positive: bool = False  # `is_never_positive(table)`, if known: it only makes the search faster
+
+
+def is_never_positive(table: NgramTable) -> bool:
+    """Whether no word scores above 0. It reads the whole table, so keep the answer."""
+    return bool(table.arcs["score"].max() <= 0 and table.states["backoff"].max() <= 0)
 
 
 @dataclass(frozen=True)

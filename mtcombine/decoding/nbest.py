@@ -44,7 +44,7 @@ def _append(derivations: np.ndarray, node: Record, place: int) -> None:
 
 
 @leaf
-def derive_next(work: Workspace, spelling: np.ndarray, goal: int) -> bool:
+def derive_next(work: Workspace, search: Record, spelling: np.ndarray, goal: int) -> bool:
     """Find the goal's next derivation, if it has one. `spelling` is the options' words as compared.
 
     A spent arc keeps its old score, which bounds its next one, and moves on only when it is on top
@@ -76,6 +76,8 @@ def derive_next(work: Workspace, spelling: np.ndarray, goal: int) -> bool:
             continue
         arc.spent = True
         words, choice, known = derivations[arc.cursor].words, work.choices[arc.choice], tally.used
+        if not search.distinct:
+            words = fingerprint(words, np.int64(~arc.choice))
         for word in range(choice.first_word, choice.last_word):
             words = fingerprint(words, np.int64(spelling[word]))
         if place_of(work.derivation_index, tally, fingerprint(words, np.int64(~waiting[depth]))) == known:

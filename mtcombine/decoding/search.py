@@ -24,6 +24,7 @@ from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.ragged import Ragged, offsets_of
 
 _UNLIMITED = np.iinfo(np.int32).max
+_ROUNDING = 1e-6
 
 
 def decode(
@@ -44,11 +45,10 @@ def decode(
     spelling = (
         lattices.targets.values if surface is None else _array(surface[lattices.targets.values], np.int32)
     )
-    search = _new_search(settings, weights[-3])
-    work = new_workspace(len(weights), len(languages))
-    joined = join_languages(
-        languages, weights[lattices.features.shape[1] : -3], lattices.targets.values, work
-    )
+    language_weights = weights[lattices.features.shape[1] : -3]
+    search = _new_search(settings, weights[-3], _allowance(languages, language_weights))
+    work = new_workspace(len(weights), len(languages), settings.distortion_limit != 0)
+    joined = join_languages(languages, language_weights, lattices.targets.values, work)
     while not _search_segments(work, search, lattices, joined, order, spelling, weights):
         work = enlarged(work)
         joined = joined._replace(states=work.states, state_index=work.state_index)
@@ -82,13 +82,19 @@ def _span_order(lattices: Lattices) -> np.ndarray:
     return np.argsort(ends << 32 | start, kind="stable")
 
 
-def _new_search(settings: SearchSettings, distortion_weight: float) -> np.ndarray:
+def _allowance(languages: Sequence[LanguageFeature], weights: np.ndarray) -> float:
+    """Where no word can raise the score, a phrase is dropped as soon as it falls out of the beam."""
+    falling = all(language.never_positive for language in languages) and (weights >= 0).all()
+    return _ROUNDING if falling else np.inf
+
+
+def _new_search(settings: SearchSettings, distortion_weight: float, allowance: float) -> np.ndarray:
     search = np.zeros(1, SEARCH)
-    search["nbest"] = settings.nbest
+    search["nbest"], search["distinct"] = settings.nbest, settings.distinct
     search["stack"] = settings.stack if settings.stack > 0 else _UNLIMITED
     search["distortion_limit"] = settings.distortion_limit if settings.distortion_limit >= 0 else _UNLIMITED
     search["margin"] = max(-math.log(settings.beam_threshold), 0) if settings.beam_threshold > 0 else np.inf
-    search["distortion_weight"] = distortion_weight
+    search["distortion_weight"], search["allowance"] = distortion_weight, allowance
     return search
 
 
@@ -135,7 +141,7 @@ def _search_segments(
             if goal < work.positions[search.length + 1].first_node:
                 for rank in range(search.nbest):
                     # An empty segment's goal is node 0, whose one derivation is there already.
-                    if (goal or rank) and not derive_next(work, spelling, goal):
+                    if (goal or rank) and not derive_next(work, search, spelling, goal):
                         break
                     add_candidate(
                         work, search, lattices, languages, np.int64(work.nodes[goal].last_derivation)

@@ -57,7 +57,7 @@ def estimate_futures(work: Workspace, search: Record, languages: Languages) -> N
         choice = work.choices[number]
         score = choice.score
         if window:  # In a monotone search all of a stack has the same future.
-            score += score_phrase(languages, ZERO, choice, np.bool_(False))[0]
+            score += score_phrase(languages, ZERO, choice, np.bool_(False), -np.inf)[0]
         if score + positions[choice.end].future > positions[choice.start].future:
             positions[choice.start].future = score + positions[choice.end].future
         size = choice.end - choice.start

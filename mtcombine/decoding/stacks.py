@@ -1,7 +1,7 @@
 """The beam search: one stack for each number of covered positions, pruned as Moses prunes.
 
 Each stack is built whole, from the finished stacks before it, so only its survivors take lasting
-memory. The result is a graph whose last node, if there is one in the last stack, is the goal.
+memory. The result is a graph whose goal is the one node of the last stack.
 """
 
 import numpy as np
@@ -23,6 +23,7 @@ from mtcombine.decoding.workspace import (
     claim,
     empty,
 )
+from mtcombine.runtime.intrinsics import inlined
 from mtcombine.runtime.kernels import leaf
 
 
@@ -37,7 +38,7 @@ def begin_stacks(work: Workspace, search: Record, state: int) -> None:
     work.positions[0].first_node, work.positions[1].first_node = 0, 1
 
 
-@leaf
+@inlined
 def _future_after(
     gaps: np.ndarray, positions: np.ndarray, futures: np.ndarray, search: Record, node: Record, span: Record
 ) -> float:
@@ -74,9 +75,8 @@ def _raise_floor(ranks: np.ndarray, search: Record, place: int, total: float) ->
 @leaf
 def fill_stack(work: Workspace, search: Record, languages: Languages, covered: int) -> None:
     """Gather as contenders the hypotheses that cover `covered` positions."""
-    choices, positions, nodes, contenders = work.choices, work.positions, work.nodes, work.contenders
-    tally, final = work.tallies[CONTENDERS], covered == search.length
-    empty(tally)
+    choices, positions = work.choices, work.positions
+    empty(work.tallies[CONTENDERS])
     empty(work.tallies[ARRIVALS])
     search.best = search.floor = -np.inf
     # Under the distortion limit, the last phrase ends within the window around `covered`.
@@ -85,41 +85,48 @@ def fill_stack(work: Workspace, search: Record, languages: Languages, covered: i
     while first < stop:
         span = choices[first]
         earlier = covered - (span.end - span.start)
-        edges = fingerprint(ZERO, np.int64(span.start)) ^ fingerprint(ZERO, np.int64(span.end))
-        last_origin = positions[earlier + 1].first_node if earlier >= 0 else 0
-        for origin in range(positions[max(earlier, ZERO)].first_node, last_origin):
-            node = nodes[origin]
-            future = _future_after(work.gaps, positions, work.gap_futures, search, node, span)
-            if future == -np.inf:
-                continue
-            jump = -search.distortion_weight * abs(node.end - span.start)
-            situation = fingerprint(node.coverage ^ edges, np.int64(span.end))
-            for number in range(first, span.span_stop):
-                gain, state = score_phrase(languages, np.int64(node.state), choices[number], final)
-                gain += choices[number].score + jump
-                score = node.score + gain
-                if score + future < search.floor:
-                    continue
-                known = tally.used
-                place = place_of(
-                    work.contender_index, tally, ZERO if final else fingerprint(situation, state)
+        if earlier >= 0:
+            for origin in range(positions[earlier].first_node, positions[earlier + 1].first_node):
+                future = _future_after(
+                    work.gaps, positions, work.gap_futures, search, work.nodes[origin], span
                 )
-                contender = contenders[place]
-                if place == known:
-                    contender.score, contender.future, contender.first_arc = score, future, NONE
-                    contender.coverage, contender.state, contender.end = (
-                        node.coverage ^ edges,
-                        state,
-                        span.end,
+                if future > -np.inf:
+                    _extend(
+                        work, search, languages, np.int64(origin), first, future, covered == search.length
                     )
-                    _raise_floor(work.contender_ranks, search, place, score + future)
-                elif search.nbest == 1 and score <= contender.score:
-                    continue
-                arrival = claim(work.tallies[ARRIVALS], ONE)
-                arc = work.arrivals[arrival]
-                arc.gain, arc.origin, arc.choice = gain, origin, number
-                _admit(search, contender, arc, arrival, score)
         first = np.int64(span.span_stop)
+
+
+@inlined
+def _extend(
+    work: Workspace, search: Record, languages: Languages, origin: int, first: int, future: float, final: bool
+) -> None:
+    """Extend the node `origin` by each choice of the span that starts at the choice `first`."""
+    node, span, tally = work.nodes[origin], work.choices[first], work.tallies[CONTENDERS]
+    jump = -search.distortion_weight * abs(node.end - span.start)
+    coverage = node.coverage ^ fingerprint(ZERO, np.int64(span.start)) ^ fingerprint(ZERO, np.int64(span.end))
+    situation = fingerprint(coverage, np.int64(span.end))
+    for number in range(first, span.span_stop):
+        choice = work.choices[np.uint64(number)]
+        needed = search.floor - (node.score + future + jump + choice.score) - search.allowance
+        gain, state = score_phrase(languages, np.int64(node.state), choice, final, needed)
+        gain += choice.score + jump
+        score = node.score + gain
+        if score + future < search.floor:
+            continue
+        known = tally.used
+        place = place_of(work.contender_index, tally, ZERO if final else fingerprint(situation, state))
+        contender = work.contenders[place]
+        if place == known:
+            contender.score, contender.future, contender.first_arc = score, future, NONE
+            contender.coverage, contender.state, contender.end = coverage, state, span.end
+            _raise_floor(work.contender_ranks, search, place, score + future)
+        elif search.nbest == 1 and score <= contender.score:
+            continue
+        arrival = claim(work.tallies[ARRIVALS], ONE)
+        arc = work.arrivals[arrival]
+        arc.gain, arc.origin, arc.choice = gain, origin, number
+        _admit(search, contender, arc, arrival, score)
 
 
 @leaf

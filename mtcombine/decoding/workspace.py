@@ -50,9 +50,10 @@ SLOT = record_type("", "key", "stamp value")
 # Entries of hash tables count only if they carry the tally's stamp, so emptying one is free.
 TALLY = record_type("", "used room stamp")
 # The settings, the segment in hand, and the best and least admissible totals of the stack in hand.
+# `allowance` bounds what a phrase's remaining words can add to its language model score.
 SEARCH = record_type(
-    "margin distortion_weight best floor",
-    "nbest stack distortion_limit segment length window candidates_done paths_done",
+    "margin allowance distortion_weight best floor",
+    "nbest distinct stack distortion_limit segment length window candidates_done paths_done",
 )
 
 
@@ -106,10 +107,10 @@ _POOLS = {
 }
 _INDEXES = {"contender_index": CONTENDERS, "derivation_index": DERIVATIONS, "state_index": STATES}
 _FIRST_ROOM = 1 << 11  # Powers of two, as the hash tables need.
-_STEP_SLOTS = 1 << 16
+_FEW_STEPS, _MANY_STEPS = 1 << 10, 1 << 15
 
 
-def new_workspace(feature_count: int, language_count: int) -> Workspace:
+def new_workspace(feature_count: int, language_count: int, reordering: bool) -> Workspace:
     widths = {"arc_features": feature_count, "candidate_features": feature_count, "states": language_count}
     pools = {
         name: np.empty((_FIRST_ROOM, widths[name]) if name in widths else _FIRST_ROOM, dtype)
@@ -118,7 +119,7 @@ def new_workspace(feature_count: int, language_count: int) -> Workspace:
     indexes = {name: np.zeros(2 * _FIRST_ROOM, SLOT) for name in _INDEXES}
     tallies = np.zeros(PATHS + 1, TALLY)
     tallies["room"] = _FIRST_ROOM
-    steps = np.zeros(_STEP_SLOTS if language_count > 1 else 1, STEP)
+    steps = np.zeros(_MANY_STEPS if language_count > 1 or reordering else _FEW_STEPS, STEP)
     return Workspace(**pools, **indexes, steps=steps, tallies=tallies)
 
 

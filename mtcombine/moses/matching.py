@@ -28,16 +28,16 @@ class Matches(NamedTuple):
 
 def split_factors(words: list[str], factors: Sequence[int], origin: str) -> Factors:
     """Split words at `|`. As in Moses, too few factors are an error and further ones are dropped."""
-    if len(factors) == 1:
-        return {factors[0]: [word.partition("|")[0] for word in words]}
-    parts = [word.split("|") for word in words]
-    for word, own in zip(words, parts, strict=True):
-        if len(own) < len(factors):
-            raise MtcombineError(f"{origin}: {word!r} needs {len(factors)} factors, joined by |")
-    return {factor: [own[place] for own in parts] for place, factor in enumerate(factors)}
+    try:
+        return {factor: [word.split("|")[place] for word in words] for place, factor in enumerate(factors)}
+    except IndexError:
+        word = min(words, key=lambda word: word.count("|"))
+        raise MtcombineError(f"{origin}: {word!r} needs {len(factors)} factors, joined by |") from None
 
 
 def join_factors(words: Factors, factors: Sequence[int]) -> list[str]:
+    if len(factors) == 1:
+        return words[factors[0]]
     return list(map("|".join, zip(*(words[factor] for factor in factors), strict=True)))
 
 

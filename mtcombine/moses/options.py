@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.decoding.lattice import SEARCH_FEATURES, LanguageFeature, Lattices
+from mtcombine.decoding.lattice import SEARCH_FEATURES, LanguageFeature, Lattices, is_never_positive
 from mtcombine.formats.paths import check_exists
 from mtcombine.lm.arpa_reading import read_arpa
 from mtcombine.lm.model import LanguageModel
@@ -23,7 +23,7 @@ from mtcombine.moses.matching import (
 from mtcombine.moses.phrase_table import LOWEST_SCORE, read_phrase_table
 from mtcombine.moses.system import TABLE, UNKNOWN_PENALTY, System, TableFile
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.interning import look_up_words
+from mtcombine.runtime.interning import encode_words, number_strings
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.ragged import Ragged, Vocabulary, concatenate, offsets_of, spans
 
@@ -60,8 +60,11 @@ class OptionSource:
         self._is_empty = np.array([word == _EMPTY_WORD for word in source[system.input_factors[0]]], np.bool_)
         factors = {*system.output_factors, *(language.factor for language in system.languages)}
         target = {factor: self._target_values(factor, source) for factor in factors}
+        encoded = {
+            factor: encode_words(target[factor]) for factor in {own.factor for own in system.languages}
+        }
         self.languages = [
-            _as_feature(model, target[file.factor])
+            _as_feature(model, *encoded[file.factor])
             for model, file in zip(models, system.languages, strict=True)
         ]
         printed = Vocabulary()
@@ -186,11 +189,11 @@ def _uncovered_words(tables: Sequence[_Table], count: int) -> np.ndarray:
     return np.flatnonzero(uncovered)
 
 
-def _as_feature(model: LanguageModel, words: list[str]) -> LanguageFeature:
+def _as_feature(model: LanguageModel, text: np.ndarray, offsets: np.ndarray) -> LanguageFeature:
     """Unlike `LanguageModel.word_map`, Moses takes a word such as <s> for the model's own marker."""
-    numbers = look_up_words(model.vocabulary, words)
+    numbers = number_strings(model.vocabulary, text, offsets[:-1], offsets[1:], False)
     numbers[numbers < 0] = model.table.unknown_word
-    return LanguageFeature(model.table, numbers)
+    return LanguageFeature(model.table, numbers, is_never_positive(model.table))
 
 
 @kernel

@@ -60,7 +60,8 @@ def read_phrase_table(path: PathLike, score_count: int) -> PhraseTable:
     sources, targets = new_interner(), new_interner()
     blocks, first_line = [_new_block(0, 0, score_count)], 1
     for data in line_blocks(read_blocks(path)):
-        lines, words = int(np.count_nonzero(data == LINE_FEED)), len(data) // 2 + 1
+        lines = int(np.count_nonzero(data == LINE_FEED))
+        words = int(np.count_nonzero(data <= SPACE)) + lines  # A word ends at a blank, or ends its field.
         sources, targets = reserve(sources, words, len(data)), reserve(targets, words, len(data))
         block = _new_block(min(lines, len(data) // (2 * score_count + 1) + 1), words, score_count)
         fault, line, source_words, runs, target_words, entries = _parse(data, sources, targets, block)

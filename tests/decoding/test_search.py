@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtcombine.decoding.lattice import LanguageFeature, Lattices, SearchSettings
+from mtcombine.decoding.lattice import LanguageFeature, Lattices, SearchSettings, is_never_positive
 from mtcombine.decoding.search import decode
 from mtcombine.lm.table import build_table
 from mtcombine.runtime.ragged import offsets_of, ragged
@@ -28,16 +28,17 @@ class Option(NamedTuple):
 class Model:
     """Random scores for all n-grams up to an order, so that none backs off."""
 
-    def __init__(self, random, order):
+    def __init__(self, random, order, highest=np.inf):
         self.order = order
         self.word_map = random.permutation(WORDS).astype(np.int32)
         ngrams = [g for n in range(1, order + 1) for g in itertools.product(range(WORDS + 2), repeat=n)]
         scores = random.normal(size=len(ngrams)).astype(np.float32)
+        scores -= max(scores.max() - highest, 0)
         self.scores = dict(zip(ngrams, scores.tolist(), strict=True))
         row = {ngram: number for number, ngram in enumerate(ngrams)} | {(): -1}
         columns = np.array([(row[g[:-1]], g[-1], row[g[1:]]) for g in ngrams]).T
         table = build_table(*columns, scores, 0 * scores, begin_word=BEGIN, end_word=END, unknown_word=0)
-        self.feature = LanguageFeature(table, self.word_map)
+        self.feature = LanguageFeature(table, self.word_map, is_never_positive(table))
 
     def score(self, words, begun=True, ended=False):
         own = (BEGIN,) * begun + tuple(self.word_map[list(words)].tolist()) + (END,) * ended
@@ -147,6 +148,16 @@ def test_nbest_lists_equal_brute_force(seed, orders, limit, nbest, merge_words):
             assert found.features[row] == pytest.approx(features_of(path, models))
 
 
+@given(seed=st.integers(0, 1 << 30), limit=st.sampled_from([0, 2]))
+def test_lists_that_need_not_be_distinct_hold_every_path(seed, limit):
+    random = np.random.default_rng(seed)
+    models, segment, weights = [Model(random, 2)], random_segment(random, 4, 3), random.normal(size=6)
+    search = SearchSettings(1000, limit, 0, 0, distinct=False)
+    found = decode(as_lattices([segment]), [models[0].feature], weights, search)
+    scores = [features_of(path, models) @ weights for path in all_paths(*segment, limit)]
+    assert found.scores.tolist() == pytest.approx(sorted(scores, reverse=True))
+
+
 def plain_beam_search(length, options, models, weights, search):
     def alone(option):
         languages = [model.score(option.words, begun=False) for model in models]
@@ -181,12 +192,13 @@ def plain_beam_search(length, options, models, weights, search):
     limit=st.sampled_from([0, 3, -1]),
     stack=st.integers(1, 5),
     threshold=st.sampled_from([1e-5, 0.3]),
+    highest=st.sampled_from([0, np.inf]),
 )
-def test_pruning_keeps_what_a_plain_beam_search_keeps(seed, orders, limit, stack, threshold):
+def test_pruning_keeps_what_a_plain_beam_search_keeps(seed, orders, limit, stack, threshold, highest):
     random = np.random.default_rng(seed)
-    models = [Model(random, order) for order in orders]
+    models = [Model(random, order, highest) for order in orders]
     segment = random_segment(random, 8, 10, coverable=True)
-    weights, search = random.normal(size=len(models) + 5), SearchSettings(1, limit, stack, threshold)
+    weights, search = random.normal(0.7, size=len(models) + 5), SearchSettings(1, limit, stack, threshold)
     found = decode(as_lattices([segment]), [model.feature for model in models], weights, search)
     assert found.scores.tolist() == pytest.approx([plain_beam_search(*segment, models, weights, search)])
 
