@@ -30,8 +30,8 @@ def choose_columns(document: Document, argument: Argument, role: Role) -> list[i
         )
     if role is Role.SYSTEM and document.format in _TABLES and len(chosen) > 1 and not argument.choice:
         # Any header that is not known could be a system's, so a column of remarks may be among them.
-        names = ", ".join(document.columns[place].name for place in chosen)
-        notice(f"systems in {shown(document.path)}: {names}; to take fewer, write {argument.path}:NAME,NAME")
+        found = ", ".join(document.columns[place].name for place in chosen)
+        notice(f"systems in {shown(document.path)}: {found}; to take fewer, write {argument.path}:NAME,NAME")
     return chosen
 
 

@@ -52,11 +52,13 @@ class Inputs:
         self._encoding, self.lang = encoding, lang
         chosen = [self._choose(argument, Role.SYSTEM) for argument in systems]
         self._systems = [place for places in chosen for place in places]
-        inside = {role: self._beside_systems(role) for role in (Role.SOURCE, Role.REFERENCE)}
-        self._sources = self._choose(source, Role.SOURCE) if source else inside[Role.SOURCE]
+        own_sources, own_references = self._beside_systems(Role.SOURCE), self._beside_systems(Role.REFERENCE)
+        self._sources = self._choose(source, Role.SOURCE) if source else own_sources
         given = [place for argument in references for place in self._choose(argument, Role.REFERENCE)]
-        first = [place for place in inside[Role.REFERENCE] if place[0] == inside[Role.REFERENCE][0].document]
-        self._references = given or first
+        # Several systems' files would each repeat the same references, so the first file's are taken.
+        self._references = given or [
+            own for own in own_references if own.document == own_references[0].document
+        ]
         self.names = self._name_systems(systems, chosen, known_names)
         self.paths = [path for path, _, _ in self._opened]
         self.has_source, self.has_references = bool(self._sources), bool(self._references)
@@ -64,6 +66,7 @@ class Inputs:
         self.leader = choose_leader(self.documents, self.documents[self._sources[0][0]] if source else None)
         self.lang = lang or next(filter(None, (document.lang for document in self.documents)), None)
         self._was_read = False
+        self._held: list[Row] | None = None
 
     def _choose(self, argument: Argument, role: Role) -> list[_Place]:
         key = (argument.path, argument.format, argument.choice if argument.format == "nbest" else "")
@@ -118,6 +121,8 @@ class Inputs:
 
     def check(self) -> int | None:
         """Find faults ahead of a streaming run, and count the rows. None where a pipe forbids it."""
+        if self._held is not None:
+            return len(self._held)
         if not all(can_reread(document.path) for document in self.documents):
             return None
         if self.leader.format != "lines":
@@ -126,6 +131,9 @@ class Inputs:
         return sum(1 for _ in zip_parallel(files, self.paths, str.strip))
 
     def rows(self) -> Iterator[Row]:
+        if self._held is not None:
+            yield from self._held
+            return
         pipes = [document.path for document in self.documents if not can_reread(document.path)]
         if pipes and self._was_read:
             raise MtcombineError(f"{shown(pipes[0])} can be read only once; save it to a file")
@@ -139,7 +147,7 @@ class Inputs:
             notice(f"{shown(path)} lacks {count} of the segments of {shown(self.leader.path)}")
 
     def _line_rows(self) -> Iterator[Row]:
-        """The common case, at a third of the general one's cost."""
+        """The common case, which needs no entries and no matching."""
         files = [iterate_lines(path, self._encoding) for path in self.paths]
         places = [place.document for place in (*self._systems, *self._references, *self._sources)]
         systems, end = len(self._systems), len(self._systems) + len(self._references)
@@ -188,8 +196,8 @@ class Inputs:
         return found[0][0] if found else "" if self._sources else None
 
     def columns(self) -> Columns:
-        """Everything, in memory."""
-        rows = list(self.rows())
+        """Everything, in memory, where it stays: after this even a pipe's rows can be read again."""
+        rows = self._held = list(self.rows())
         return Columns(
             {name: [row.translations[index] for row in rows] for index, name in enumerate(self.names)},
             [row.source or "" for row in rows] if self.has_source else None,

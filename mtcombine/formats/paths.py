@@ -19,6 +19,7 @@ FORMATS = {
     ".csv": "csv",
     ".xlsx": "xlsx",
     ".jsonl": "jsonl",
+    ".json": "jsonl",
     ".ndjson": "jsonl",
     ".xml": "xml",
     ".sgm": "sgml",

@@ -1,8 +1,7 @@
 """The one pass over a source and its details, which workers share."""
 
-import functools
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from mtcombine.runtime.batches import cut_batches, map_batches
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.progress import notice, progress
-from mtcombine.runtime.resume import Checkpoint, Compute
+from mtcombine.runtime.resume import Checkpoint
 
 BATCH_CHARACTERS = 4_000_000
 
@@ -72,7 +71,10 @@ def scan(
     pairs = zip_parallel([texts, lines], [scanner.source, shown(details)])
     unparsed = progress(((text, *numbered) for text, numbered in pairs), "harvesting")
     batches = cut_batches(unparsed, lambda segment: len(segment[0]) + len(segment[2]), BATCH_CHARACTERS)
-    compute: Compute = functools.partial(map_batches, scanner, jobs=jobs, scheduler=scheduler, processes=True)
+
+    def compute(batches: Iterable[list[_Unparsed]]) -> Generator[Any, None, None]:
+        return map_batches(scanner, batches, jobs=jobs, scheduler=scheduler, processes=True)
+
     arrays, unverified = [screened_array([])], 0
     for screened, spooled, count in checkpoint.results(batches, compute) if checkpoint else compute(batches):
         arrays.append(screened_array(screened))

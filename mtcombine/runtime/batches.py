@@ -4,15 +4,18 @@ import collections
 import itertools
 import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
+
+from mtcombine.runtime.cluster import WorkerError, open_cluster
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_AHEAD_PER_JOB = 2
-_IDLE_SECONDS = 10
 
 _installed: list[Callable[[Any], Any]] = []  # In a worker process, the function that it was sent once.
 
@@ -48,8 +51,6 @@ def map_batches(
     Ask for `processes` in place of threads where `function` is Python code that holds the GIL.
     """
     if scheduler:
-        from mtcombine.runtime.cluster import open_cluster
-
         with open_cluster(scheduler, function) as cluster:
             yield from _results_in_order(map(cluster.submit, batches), cluster.threads, cluster.result)
         return
@@ -64,6 +65,8 @@ def map_batches(
     try:
         futures = (pool.submit(_call_installed if processes else function, batch) for batch in batches)
         yield from _results_in_order(futures, lambda: jobs, Future.result)
+    except BrokenExecutor as error:
+        raise WorkerError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
     finally:
         pool.shutdown()
 
@@ -72,13 +75,20 @@ def _process_pool(function: Callable[[Any], Any], jobs: int) -> Any:
     """Unlike the standard library's pools, loky's neither forks threads nor runs the user's script again."""
     from loky import ProcessPoolExecutor
 
-    # Idle processes leave, so that none outlives a run that was killed.
-    return ProcessPoolExecutor(jobs, timeout=_IDLE_SECONDS, initializer=_install, initargs=(function,))
+    return ProcessPoolExecutor(jobs, initializer=_install, initargs=(function, os.getpid()))
 
 
-def _install(function: Callable[[Any], Any]) -> None:
+def _install(function: Callable[[Any], Any], parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process answers Ctrl-C for all.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     _installed[:] = [function]
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose run was killed would otherwise wait for ever to hand in its result."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _call_installed(batch: object) -> Any:

@@ -6,7 +6,6 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from importlib.metadata import version
 from typing import Any
 
 from mtcombine.runtime.errors import MtcombineError
@@ -15,12 +14,14 @@ from mtcombine.runtime.progress import notice
 CONNECT_SECONDS = 10
 
 
-class ClusterError(MtcombineError):
-    """The fault is the cluster's, not the input's, so work that is done is worth keeping."""
+class WorkerError(MtcombineError):
+    """The fault is the workers', not the input's, so work that is done is worth keeping."""
 
 
 class Cluster:
     def __init__(self, client: Any, address: str, function: Callable[[Any], Any]) -> None:
+        from importlib.metadata import version
+
         import cloudpickle
 
         self._client, self._address = client, address
@@ -54,19 +55,21 @@ class Cluster:
         try:
             yield
         except KilledWorker as error:
-            raise ClusterError("one batch killed several Dask workers; give them more memory") from error
+            raise WorkerError("one batch killed several Dask workers; give them more memory") from error
         except Exception as error:
             if self._client.status == "running" and not isinstance(error, CancelledError | OSError):
                 raise
-            raise ClusterError(
+            raise WorkerError(
                 f"the run on the Dask scheduler at {self._address} broke off ({type(error).__name__}); "
                 "check that it is up and has mtcombine installed, and run this command again"
             ) from error
 
 
 def _unpack(packed: bytes, wanted: str) -> Any:
+    from importlib.metadata import version
+
     if (installed := version("mtcombine")) != wanted:
-        raise ClusterError(f"a Dask worker has mtcombine {installed}; install {wanted} on every worker")
+        raise WorkerError(f"a Dask worker has mtcombine {installed}; install {wanted} on every worker")
     return pickle.loads(packed)
 
 
@@ -80,11 +83,11 @@ def open_cluster(address: str, function: Callable[[Any], Any]) -> Iterator[Clust
     try:
         from distributed import Client
     except ImportError:
-        raise ClusterError("--scheduler needs Dask; install mtcombine with its `dask` extra") from None
+        raise WorkerError("--scheduler needs Dask; install mtcombine with its `dask` extra") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise ClusterError(
+        raise WorkerError(
             f"cannot reach a Dask scheduler at {address}; start one with `dask scheduler`, "
             "and give the address that it prints, such as tcp://127.0.0.1:8786"
         ) from error

@@ -13,11 +13,10 @@ import itertools
 import json
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from mtcombine.runtime.cluster import ClusterError
+from mtcombine.runtime.cluster import WorkerError
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.locks import open_locked
@@ -32,6 +31,8 @@ class Checkpoint:
     """Settings, batches and results must be of the types that JSON holds."""
 
     def __init__(self, path: Path, file: BinaryIO, settings: object) -> None:
+        from importlib.metadata import version
+
         self._path, self._file = path, file
         self._settings = [version("mtcombine"), settings]
 
@@ -108,7 +109,7 @@ def open_checkpoint(outputs: Sequence[PathLike | None], settings: object) -> Ite
             file.flush()
             yield Checkpoint(path, file, settings)
         except BaseException as error:
-            is_bad_input = isinstance(error, MtcombineError) and not isinstance(error, ClusterError)
+            is_bad_input = isinstance(error, MtcombineError) and not isinstance(error, WorkerError)
             if path.stat().st_size <= len(_HEADER) or (is_bad_input and not is_resumed):
                 path.unlink()
             else:

@@ -100,7 +100,7 @@ def test_stdin_is_read_once(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(file))
         inputs = open_inputs(["-", saved(tmp_path / "b.txt", "y\n")])
         assert inputs.check() is None
-        assert inputs.columns().systems == {"stdin": ["x"], "b": ["y"]}
+        assert (inputs.names, [row.translations for row in inputs.rows()]) == (["stdin", "b"], [("x", "y")])
     for again in (inputs.columns, lambda: open_inputs(["-"], source="-")):
         with pytest.raises(MtcombineError, match="stdin"):
             again()
@@ -114,6 +114,7 @@ def test_process_substitution(form, content):
     inputs = open_inputs([f"a={form}/dev/fd/{reading}"])
     inputs.check()
     assert inputs.columns().systems == {"a": ["x"]}
+    assert [row.translations for row in inputs.rows()] == [("x",)]
     os.close(reading)
 
 

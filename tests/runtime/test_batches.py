@@ -25,6 +25,20 @@ def test_threads_keep_the_order_and_read_little_ahead():
     assert next(numbers) <= 27
 
 
+def test_a_dead_process_is_reported():
+    with pytest.raises(MtcombineError, match="worker process died"):
+        list(map_batches(os._exit, [1, 1], jobs=2, processes=True))
+
+
+def test_processes_end_with_a_killed_run():
+    script = (
+        "import os; from mtcombine.runtime.batches import map_batches\n"
+        "for _ in map_batches(bytes, [10**6] * 9, jobs=2, processes=True): os.kill(os.getpid(), 9)"
+    )
+    # The output ends only when every process that holds it has.
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode == -9
+
+
 def test_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(MtcombineError, match="`dask` extra"):
