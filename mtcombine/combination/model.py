@@ -52,6 +52,7 @@ class Model:
     backbone_weights: Mapping[str, float] = field(default_factory=dict)
     best_only: bool = False  # Combining did not help, so the output is the best system's.
     estimate: Estimate | None = None
+    imported: bool = False  # Its weights were tuned by Moses' tools, so it has no estimate.
     lm: LanguageModel | None = None
     held_out: HeldOut | None = None
 
@@ -102,6 +103,7 @@ class Model:
             "lm": self.lm is not None,
             "best_only": self.best_only,
             "estimate": self.estimate and dataclasses.asdict(self.estimate),
+            "imported": self.imported,
             "weights": dict(self.weights),
             "backbone_weights": dict(self.backbone_weights),
         }
@@ -150,6 +152,7 @@ def _assemble(settings: dict[str, Any], arrays: Mapping[str, np.ndarray], lm: La
         backbone_weights=numbers("backbone_weights"),
         best_only=settings["best_only"],
         estimate=settings["estimate"] and Estimate(**settings["estimate"]),
+        imported=settings.get("imported", False),
         lm=lm,
         held_out=part(HeldOut) if "HeldOut.keys" in arrays else None,
     )

@@ -38,7 +38,7 @@ def check_requirements(model: Model, has_source: bool, lang: str | None, aids: A
         given.remove("parses")
     if "confidence_model" in given and not has_source:
         raise MtcombineError("--confidence-model judges words by their source; add --src")
-    is_tuned = model.estimate is not None
+    is_tuned = model.estimate is not None or model.imported
     if has_source and (not is_tuned or "source" in model.trained_with):
         given.append("source")
     if _finds_synonyms(model, lang, is_tuned):
