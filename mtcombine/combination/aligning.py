@@ -50,7 +50,7 @@ class Aligner:
             other, own = (
                 segments.lines[row // segments.system_count][row % segments.system_count] for row in rows
             )
-            if (other, own) in self.given:
+            if rows[0] != rows[1] and (other, own) in self.given:
                 links[pair] = _token_links(segments, rows, self.given[other, own], lexicon)
         other_position, position, kind = np.concatenate(links).T.astype(np.int32, order="C")
         first_link = offsets_of([len(of_pair) for of_pair in links])

@@ -1,6 +1,7 @@
 """Ma and McKeown's lattice: paraphrases of the backbone, scored by cs, lex and syn for each system."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,13 @@ def phrase_features(preset: Preset, systems: Sequence[str]) -> list[str]:
     ]
 
 
+def whole_line_lattices(evidence: Evidence, system: np.ndarray, feature_count: int) -> Lattices:
+    """Lattices whose one path is the line of each segment's `system`. Their features are zero."""
+    rows = np.arange(len(system)) * evidence.segments.system_count + system
+    ones, features = np.ones(len(rows), np.int32), np.zeros((len(rows), feature_count), np.float32)
+    return Lattices(ones, offsets_of(ones), ones - 1, ones, evidence.ngrams.input_rows().take(rows), features)
+
+
 def build_paraphrase_lattices(
     evidence: Evidence,
     backbone: np.ndarray,
@@ -32,19 +40,10 @@ def build_paraphrase_lattices(
     constituents: Constituents,
 ) -> Lattices:
     """`backbone` holds each segment's system. The option features are `phrase_features`."""
+    if preset.unit == "segment":
+        return whole_line_lattices(evidence, backbone, 0)
     segments, words = evidence.segments, evidence.ngrams.input_rows()
     backbone_rows = np.arange(segments.count) * segments.system_count + backbone
-    if preset.unit == "segment":
-        ones = np.ones(segments.count, np.int32)
-        return Lattices(
-            ones,
-            offsets_of(ones),
-            ones - 1,
-            ones,
-            words.take(backbone_rows),
-            np.zeros((len(ones), 0), np.float32),
-        )
-
     # The backbone is aligned with itself too, which gives the options that change nothing.
     segment, system = np.nonzero(segments.present)
     pairs = np.column_stack([segment * segments.system_count + system, backbone_rows[segment]]).astype(
@@ -75,54 +74,57 @@ def build_paraphrase_lattices(
             columns["cs"].ravel(), cell, found.matches / (found.matches + found.edits).astype(np.float32)
         )
     if "lex" in columns:
+        linked = _linked_tokens(links, pairs, words, segment, system)
         folded = evidence.folded_of[: evidence.ngrams.unigram_count]
-        linked, first_linked = _linked_words(links, pairs, Ragged(folded[words.values], words.offsets))
         folded_targets = Ragged(folded[lattices.targets.values], lattices.targets.offsets)
-        _weigh_lexically(lattices, folded_targets, linked, first_linked, segment, system, columns["lex"])
+        _weigh_lexically(lattices, folded_targets, linked, folded[words.values], columns["lex"])
     if "syn" in columns:
-        both = are_constituents(constituents, segments, base + found.start, base + found.end)
-        both &= are_constituents(
-            constituents, segments, other_base + found.other_start, other_base + found.other_end
-        )
+        starts = np.concatenate([base + found.start, other_base + found.other_start])
+        ends = np.concatenate([base + found.end, other_base + found.other_end])
+        both = are_constituents(constituents, segments, starts, ends).reshape(2, -1).all(axis=0)
         columns["syn"].ravel()[cell[both]] = 1
     return lattices._replace(features=np.hstack(list(columns.values())))
 
 
-def _linked_words(links: Alignments, pairs: np.ndarray, words: Ragged) -> tuple[Ragged, np.ndarray]:
-    """A row for each backbone word of each pair, with the other line's words that are linked to it."""
+class _Linked(NamedTuple):
+    tokens: Ragged  # a row for each backbone word of each pair: the other line's tokens linked to it
+    first_row: np.ndarray  # of each pair
+    segment: np.ndarray
+    system: np.ndarray
+
+
+def _linked_tokens(
+    links: Alignments, pairs: np.ndarray, words: Ragged, segment: np.ndarray, system: np.ndarray
+) -> _Linked:
     first_row = offsets_of(words.lengths()[pairs[:, 1]])
     pair = np.repeat(np.arange(len(pairs)), np.diff(links.first_link))
-    tokens = words.offsets[pairs[pair, 0]] + links.hypothesis_position
-    once = number_keys(tokens.astype(np.uint64)).first  # A paraphrase links a word several times.
-    rows = first_row[pair[once]] + links.reference_position[once]
-    return Ragged(
-        words.values[tokens[once]], offsets_of(np.bincount(rows, minlength=first_row[-1]))
-    ), first_row
+    sizes = np.bincount(first_row[pair] + links.reference_position, minlength=first_row[-1])
+    tokens = (words.offsets[pairs[pair, 0]] + links.hypothesis_position).astype(np.int32)
+    return _Linked(Ragged(tokens, offsets_of(sizes)), first_row, segment.copy(), system.copy())
 
 
 @kernel
 def _weigh_lexically(
-    lattices: Lattices,
-    targets: Ragged,
-    linked: Ragged,
-    first_linked: np.ndarray,
-    segment: np.ndarray,
-    system: np.ndarray,
-    lex: np.ndarray,
+    lattices: Lattices, targets: Ragged, linked: _Linked, word_of: np.ndarray, lex: np.ndarray
 ) -> None:
     """lex = common words of the target and A / (|target| + |A|), where A is linked to the source span."""
-    taken = np.full(len(linked.values), -1)
-    for pair in range(len(segment)):
-        for option in range(lattices.first_option[segment[pair]], lattices.first_option[segment[pair] + 1]):
-            start = linked.offsets[first_linked[pair] + lattices.start[option]]
-            end = linked.offsets[first_linked[pair] + lattices.end[option]]
-            common = 0
-            for token in range(targets.offsets[option], targets.offsets[option + 1]):
-                for other in range(start, end):
-                    if taken[other] != option and linked.values[other] == targets.values[token]:
-                        taken[other] = option
-                        common += 1
-                        break
-            lex[option, system[pair]] = common / (
-                targets.offsets[option + 1] - targets.offsets[option] + end - start
-            )
+    counted = np.full(len(word_of), -1)  # Several words of a span may be linked to one token.
+    unmatched = np.zeros(word_of.max() + 1, np.int32)
+    for pair in range(len(linked.segment)):
+        segment = linked.segment[pair]
+        for option in range(lattices.first_option[segment], lattices.first_option[segment + 1]):
+            start = linked.tokens.offsets[linked.first_row[pair] + lattices.start[option]]
+            end = linked.tokens.offsets[linked.first_row[pair] + lattices.end[option]]
+            common, size = 0, targets.offsets[option + 1] - targets.offsets[option]
+            for link in range(start, end):
+                token = linked.tokens.values[link]
+                is_new, counted[token] = counted[token] != option, option
+                unmatched[word_of[token]] += is_new
+                size += is_new
+            for place in range(targets.offsets[option], targets.offsets[option + 1]):
+                is_common = unmatched[targets.values[place]] > 0
+                unmatched[targets.values[place]] -= is_common
+                common += is_common
+            for link in range(start, end):
+                unmatched[word_of[linked.tokens.values[link]]] = 0
+            lex[option, linked.system[pair]] = common / size

@@ -9,8 +9,9 @@ from mtcombine.combination.backbone import measure_backbones, rank_backbones
 from mtcombine.combination.evidence import Evidence
 from mtcombine.combination.model import Model
 from mtcombine.combination.paraphrase_lattice import build_paraphrase_lattices, phrase_features
-from mtcombine.combination.parses import Constituents, parse_with_spacy, read_parses
+from mtcombine.combination.parses import Constituents, read_parses
 from mtcombine.combination.segments import Segments
+from mtcombine.combination.spacy_trees import parse_with_spacy
 from mtcombine.decoding.lattice import Lattices
 from mtcombine.lm.estimation import estimate_numbered
 from mtcombine.lm.model import LanguageModel
@@ -36,8 +37,7 @@ class ParaphraseModel:
         self.option_features = phrase_features(model.preset, systems)
         self._constituents: Constituents = {}
         if "syn" in model.preset.features:
-            lines = (line for lines in corpus.values() for line in lines)
-            self._constituents = read_parses(parses, corpus) if parses else parse_with_spacy(lines, lang)
+            self._constituents = read_parses(parses or parse_with_spacy(corpus, lang), corpus)
         modelled = [
             system for system in systems if any(corpus.get(system, ())) and "sl" in model.preset.features
         ]

@@ -1,34 +1,36 @@
-"""Syntactic constituents of the systems' lines, from bracketed parses or from spaCy.
+"""Syntactic constituents of the systems' lines, from bracketed parses.
 
-A constituent is a range of a line's letters and digits, so a parser may tokenise and spell
-punctuation as it likes.
+A constituent is a range of a line's characters, not counting spaces. A tree is matched to its line by
+letters and digits, so a parser may tokenise, and spell punctuation, as it likes.
 """
 
 import html
+import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from mtcombine.combination.segments import Segments
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.numbering import number_keys, pair_keys
-from mtcombine.runtime.progress import progress
 from mtcombine.runtime.ragged import offsets_of
-from mtcombine.text.languages import base_language
 
-Constituents = dict[str, list[tuple[int, int]]]  # by line
+Constituents = dict[str, np.ndarray]  # by line: int32 [constituent, (start, end)]
 
+_NONE = np.zeros((0, 2), np.int32)
 _BRACKET_OR_LEAF = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
-_SPELLED_BRACKET = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)
+_TRACE = re.compile(r"\(\s*-NONE-\s[^()]*\)")
+# How the Penn Treebank spells some single characters. Only their number matters here.
+_SPELLED_MARK = re.compile(r"-[LR][RSC]B-|\*[LR]RB\*|``|''|\\[/*]", re.IGNORECASE)
 
 
 def read_parses(parses: Mapping[str, Sequence[str]], systems: Mapping[str, Sequence[str]]) -> Constituents:
     """`parses[system]` has a bracketed tree for each segment, or an empty line where parsing failed."""
-    if set(systems) - set(parses):
-        raise MtcombineError(
-            f"no parses are given for {', '.join(sorted(set(systems) - set(parses)))}; add --parses NAME=FILE"
-        )
+    if unknown := sorted(set(parses) - set(systems)):
+        raise MtcombineError(f"--parses {unknown[0]}: no such system; choose from {', '.join(systems)}")
+    if missing := sorted(set(systems) - set(parses)):
+        raise MtcombineError(f"no parses are given for {', '.join(missing)}; add --parses NAME=FILE")
     constituents: Constituents = {}
     for name, lines in systems.items():
         trees = parses[name]
@@ -37,74 +39,81 @@ def read_parses(parses: Mapping[str, Sequence[str]], systems: Mapping[str, Seque
                 f"the parses of {name} have {len(trees)} lines, not {len(lines)}; give one tree a line"
             )
         for number, (tree, line) in enumerate(zip(trees, lines, strict=False), 1):
-            constituents.setdefault(line, []).extend(
-                _read_tree(tree, line, f"the parses of {name}, line {number}")
-            )
+            try:
+                found = _read_tree(tree, line)
+            except ValueError as error:
+                raise MtcombineError(f"the parses of {name}, line {number}: {error}") from None
+            constituents[line] = np.concatenate([constituents.get(line, _NONE), found])
     return constituents
 
 
-def _read_tree(tree: str, line: str, where: str) -> list[tuple[int, int]]:
-    found, starts, letters = [], [], ""
-    for item in _BRACKET_OR_LEAF.findall(tree):
+def _read_tree(tree: str, line: str) -> np.ndarray:
+    leaves, ranges = _split_tree(tree)
+    if not leaves:
+        return _NONE
+    written = "".join(line.split())
+    for spelled in _spellings(leaves):
+        parsed, bounds = "".join(spelled), offsets_of([len(leaf) for leaf in spelled])[ranges]
+        if parsed == written:
+            return bounds.astype(np.int32)
+        if _letters(parsed) == _letters(written):
+            return _transfer(bounds, parsed, written)
+    raise ValueError("the tree's words are not those of the line; parse the same file")
+
+
+def _split_tree(tree: str) -> tuple[list[str], np.ndarray]:
+    """The leaves, and the range of them under each node."""
+    leaves: list[str] = []
+    ranges, starts = [], []
+    for item in _BRACKET_OR_LEAF.findall(_TRACE.sub("", tree)):
         if item[0] == "(":
-            starts.append(len(letters))
+            starts.append(len(leaves))
         elif not starts:
-            raise MtcombineError(
-                f"{where}: {item!r} is outside the brackets; give a tree such as (S (NP It) (VP rains))"
-            )
-        elif item == ")":
-            found.append((starts.pop(), len(letters)))
-        else:
-            letters += _letters(html.unescape(_SPELLED_BRACKET.sub("", item)))
+            raise ValueError(f"{item!r} is outside the brackets; give a tree such as (S (NP It) (VP rains))")
+        elif item != ")":
+            leaves.append(item)
+        elif (start := starts.pop()) < len(leaves):
+            ranges.append((start, len(leaves)))
     if starts:
-        raise MtcombineError(f"{where}: a bracket is never closed; give each whole tree on one line")
-    if letters and letters.casefold() != _letters(html.unescape(line)).casefold():
-        raise MtcombineError(f"{where}: the tree's words are not those of the line; parse the same file")
-    return found if letters else []
+        raise ValueError("a bracket is never closed; give each whole tree on one line")
+    return leaves, np.array(ranges)
 
 
-def spacy_pipeline(lang: str | None) -> str:
-    language = base_language(lang)
-    return f"{language}_core_{'web' if language in ('en', 'zh') else 'news'}_sm"
+def _spellings(leaves: list[str]) -> Iterator[list[str]]:
+    """What the leaves may stand for. A line may itself hold an entity, or the word -LRB-."""
+    unescaped = [html.unescape(leaf) for leaf in leaves]
+    yield [_SPELLED_MARK.sub("*", leaf) for leaf in unescaped]
+    yield [_SPELLED_MARK.sub("*", leaf) for leaf in leaves]
+    yield unescaped
+    yield leaves
 
 
-def parse_with_spacy(lines: Iterable[str], lang: str | None) -> Constituents:
-    """Words, noun chunks and dependency subtrees count as constituents."""
-    advice = "the syn feature needs parses: give --parses NAME=FILE for each system, or"
-    if not lang:
-        raise MtcombineError(f"{advice} give --lang and install spaCy (the `parse` extra)")
-    try:
-        import spacy
+def _letters(text: str) -> list[str]:
+    return [character.casefold() for character in text if character.isalnum()]
 
-        pipeline = spacy.load(spacy_pipeline(lang), exclude=["ner", "lemmatizer"])
-    except (ImportError, OSError) as error:
-        raise MtcombineError(
-            f"{advice} install spaCy (the `parse` extra) and run `python -m spacy download {spacy_pipeline(lang)}`"
-        ) from error
-    distinct = list(dict.fromkeys(filter(None, lines)))
-    constituents = {}
-    for line, parsed in zip(
-        distinct, progress(pipeline.pipe(distinct), "parsing", len(distinct)), strict=True
-    ):
-        before = offsets_of([len(_letters(token.text)) for token in parsed]).tolist()
-        ranges = [(token.i, token.i + 1) for token in parsed]
-        ranges += [(token.left_edge.i, token.right_edge.i + 1) for token in parsed]
-        if parsed.noun_chunks_iterator:
-            ranges += [(chunk.start, chunk.end) for chunk in parsed.noun_chunks]
-        constituents[line] = [(before[start], before[end]) for start, end in set(ranges)]
-    return constituents
+
+def _transfer(bounds: np.ndarray, parsed: str, written: str) -> np.ndarray:
+    """Move ranges between two texts that differ only in the punctuation between their letters."""
+    own, other = (
+        np.array([-1, *itertools.compress(itertools.count(), map(str.isalnum, text)), len(text)])
+        for text in (parsed, written)
+    )
+    following = np.searchsorted(own, bounds)
+    after_letter, before_letter = bounds - own[following - 1] - 1, own[following] - bounds
+    first, last = other[following - 1] + 1, other[following]
+    moved = np.where(before_letter == 0, last, np.minimum(first + after_letter, last))
+    # Punctuation that the parser dropped belongs to neither neighbour.
+    moved[:, 1] = np.where(after_letter == 0, first, moved)[:, 1]
+    return moved.astype(np.int32)
 
 
 def are_constituents(
-    constituents: Constituents, segments: Segments, start: np.ndarray, end: np.ndarray
+    constituents: Constituents, segments: Segments, starts: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
     """Whether each span of the batch's tokens is a constituent of its line."""
-    before = offsets_of(np.array([len(_letters(word)) for word in segments.words])[segments.rows.values])
-    known = [constituents.get(line, []) for segment in segments.lines for line in segment]
-    ranges = np.array([span for of_line in known for span in of_line], np.int64).reshape(-1, 2)
-    ranges += np.repeat(before[segments.rows.offsets[:-1]], [len(of_line) for of_line in known])[:, None]
-    return number_keys(pair_keys(*ranges.T)).find(pair_keys(before[start], before[end])) >= 0
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
+    sizes = np.array([len("".join(word.split())) for word in segments.words])
+    before = offsets_of(sizes[segments.rows.values])
+    known = [constituents.get(line, _NONE) for segment in segments.lines for line in segment]
+    line_starts = np.repeat(before[segments.rows.offsets[:-1]], [len(of_line) for of_line in known])
+    ranges = np.concatenate(known) + line_starts[:, None]
+    return number_keys(pair_keys(*ranges.T)).find(pair_keys(before[starts], before[ends])) >= 0
