@@ -10,6 +10,10 @@ from mtcombine.runtime.errors import MtcombineError
 
 if TYPE_CHECKING:
     from mtcombine.combination.combiner import combine, combine_segment, combine_with_details
+    from mtcombine.combination.exchange.exporting import export
+    from mtcombine.combination.exchange.importing import import_weights
+    from mtcombine.combination.exchange.restoring import restore
+    from mtcombine.combination.exchange.through_moses import combine_with_moses
     from mtcombine.combination.model import Model
     from mtcombine.combination.training import tune
     from mtcombine.formats.details import Record, Word
@@ -20,6 +24,10 @@ _MODULE_OF = {
     "combine": "combination.combiner",
     "combine_segment": "combination.combiner",
     "combine_with_details": "combination.combiner",
+    "combine_with_moses": "combination.exchange.through_moses",
+    "export": "combination.exchange.exporting",
+    "import_weights": "combination.exchange.importing",
+    "restore": "combination.exchange.restoring",
     "Model": "combination.model",
     "tune": "combination.training",
     "Record": "formats.details",
@@ -36,7 +44,11 @@ __all__ = [
     "combine",
     "combine_segment",
     "combine_with_details",
+    "combine_with_moses",
+    "export",
+    "import_weights",
     "read_lines",
+    "restore",
     "score",
     "tune",
 ]

@@ -1,11 +1,20 @@
 """`mtcombine combine`."""
 
 import argparse
+import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mtcombine.cli.combination_options import add_aids, add_model_choice, add_systems, read_aids, side_files
 from mtcombine.cli.options import add_workers
+from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import check_outputs
+
+if TYPE_CHECKING:
+    from mtcombine.combination.aids import Aids
+    from mtcombine.combination.model import Model
+    from mtcombine.formats.inputs import Inputs
+    from mtcombine.formats.streaming import RowFunction
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,16 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", default="-", metavar="FILE", help="the combined translation (default: stdout)"
     )
     parser.add_argument("--details", metavar="FILE", help="also write confidences and origins, as JSON Lines")
+    parser.add_argument(
+        "--decoder", choices=("builtin", "moses"), help="who searches (default: builtin; with --moses, moses)"
+    )
+    parser.add_argument("--moses", metavar="PATH", help="the Moses program (default: moses on PATH)")
     add_workers(parser)
     add_aids(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from mtcombine.combination.combiner import Combiner, choose_model
-    from mtcombine.combination.setting import Setting, needs_corpus
+    from mtcombine.combination.combiner import choose_model
     from mtcombine.formats.inputs import open_inputs
     from mtcombine.formats.streaming import run_streaming
 
+    uses_moses = _uses_moses(args)
     model, aids = choose_model(args.model, args.preset), read_aids(args)
     inputs = open_inputs(
         args.systems,
@@ -34,20 +47,58 @@ def run(args: argparse.Namespace) -> None:
         known_names=model.systems,
     )
     check_outputs([args.output, args.details], [*inputs.paths, *side_files(args)])
+    function, settings = (_with_moses if uses_moses else _with_builtin)(args, model, aids, inputs)
+    run_streaming(
+        function,
+        inputs,
+        output=args.output,
+        details=args.details,
+        fingerprint=repr((model.fingerprint(), inputs.names, args.protect, args.detokenize, settings)),
+        jobs=args.jobs,
+        scheduler=args.scheduler,
+        label="combining",
+    )
+
+
+def _uses_moses(args: argparse.Namespace) -> bool:
+    if args.moses and args.decoder == "builtin":
+        raise MtcombineError("the built-in decoder does not run Moses; leave out --moses or --decoder")
+    uses_moses = bool(args.moses or args.decoder == "moses")
+    if uses_moses and args.scheduler:
+        raise MtcombineError("Moses runs on this machine alone; leave out --scheduler, and use --jobs")
+    return uses_moses
+
+
+def _with_builtin(
+    args: argparse.Namespace, model: "Model", aids: "Aids", inputs: "Inputs"
+) -> tuple["RowFunction", object]:
+    """The work on a batch of rows, and what else its results depend on."""
+    from mtcombine.combination.combiner import Combiner
+    from mtcombine.combination.setting import Setting, needs_corpus
+
     corpus = inputs.columns().systems if needs_corpus(model, aids) else None
     setting = Setting(model, inputs.names, inputs.has_source, inputs.lang, aids, corpus)
     combiner = Combiner(setting)
     # With system LMs a segment's result depends on every line, so any change to a file voids a checkpoint.
     watched = [*side_files(args), *(inputs.paths if corpus else ())]
     stamps = [(str(path), Path(path).stat().st_mtime_ns) for path in watched]
-    options = inputs.names, setting.in_use, setting.lang, args.protect, args.detokenize
-    run_streaming(
-        combiner.records if args.details else combiner.texts,
-        inputs,
-        output=args.output,
-        details=args.details,
-        fingerprint=repr((model.fingerprint(), options, stamps)),
-        jobs=args.jobs,
-        scheduler=args.scheduler,
-        label="combining",
-    )
+    return combiner.records if args.details else combiner.texts, (setting.in_use, setting.lang, stamps)
+
+
+def _with_moses(
+    args: argparse.Namespace, model: "Model", aids: "Aids", inputs: "Inputs"
+) -> tuple["RowFunction", object]:
+    """Moses decodes all the rows in one run, so a batch only looks its results up."""
+    from mtcombine.combination.exchange.through_moses import decode_rows
+
+    if inputs.check() is None:
+        raise MtcombineError(
+            "--decoder moses reads its input twice, so it cannot use a pipe; save it to a file"
+        )
+    rows = list(inputs.rows())
+    records = decode_rows(model, inputs.names, rows, args.moses, inputs.lang, aids, args.jobs)
+    record_of = dict(zip((row for row in rows if not row.locked), records, strict=True))
+    outcomes = [(record.text, record.score) for record in records]
+    return lambda batch: [record_of[row] for row in batch], hashlib.sha256(
+        ascii(outcomes).encode()
+    ).hexdigest()

@@ -1,0 +1,34 @@
+"""`mtcombine restore`."""
+
+import argparse
+
+from mtcombine.cli.options import add_jobs
+from mtcombine.formats.lines import iterate_raw_lines, write_lines
+from mtcombine.formats.paths import STDIN, format_of, shown
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import check_outputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("export", metavar="DIR", help="the folder that `mtcombine export` wrote")
+    parser.add_argument(
+        "decoded", nargs="?", default=STDIN, metavar="FILE", help="Moses' 1-best or n-best (default: stdin)"
+    )
+    parser.add_argument("-o", "--output", metavar="FILE", help="a segment a line (default: stdout)")
+    add_jobs(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtcombine.combination.exchange.folder import earlier_files, read_manifest
+    from mtcombine.combination.exchange.restoring import restore
+
+    if format_of(args.output) != "lines":
+        raise MtcombineError(
+            f"cannot write {args.output}: restore writes plain lines; choose another suffix, "
+            "or use `combine --decoder moses`"
+        )
+    read_manifest(args.export)
+    decoded = "/dev/stdin" if args.decoded == STDIN else args.decoded
+    check_outputs([args.output], [decoded, *earlier_files(args.export)])
+    texts = restore(args.export, iterate_raw_lines(args.decoded), jobs=args.jobs, origin=shown(args.decoded))
+    write_lines(args.output, texts)
