@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--optimizer",
         choices=("expected", "mert"),
-        help="expected score (the default), or Och's MERT (the default for the paper's presets)",
+        help="expected score (the default), or Och's MERT",
     )
     parser.add_argument(
         "--seed", type=seed, default=0, metavar="N", help="the same seed gives the same model"

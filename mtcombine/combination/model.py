@@ -17,7 +17,7 @@ from mtcombine.combination.details import Calibration
 from mtcombine.combination.evidence import INPUTS
 from mtcombine.combination.experience import EXPERIENCE_INPUTS, Experience
 from mtcombine.combination.held_out import HeldOut
-from mtcombine.combination.presets import CONFIGS, Preset, load_preset, paraphrase_weights
+from mtcombine.combination.presets import CONFIGS, Preset, load_preset, paraphrase_weights, weights_section
 from mtcombine.lm.model import LanguageModel
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, replacing_folder
@@ -121,9 +121,8 @@ def untuned_model(preset: str = "default") -> Model:
     shipped = dataclasses.replace(_shipped(), preset=chosen)
     if chosen.is_consensus:
         return shipped
-    return dataclasses.replace(
-        shipped, weights=paraphrase_weights("decoder"), backbone_weights=paraphrase_weights("backbone")
-    )
+    weights = paraphrase_weights("decoder", weights_section(chosen))
+    return dataclasses.replace(shipped, weights=weights, backbone_weights=paraphrase_weights("backbone"))
 
 
 @functools.cache

@@ -35,9 +35,15 @@ def load_preset(name: str) -> Preset:
     return Preset(name, fields["method"], fields["unit"], features, int(fields["distortion-limit"]))
 
 
-def paraphrase_weights(stage: str) -> dict[str, float]:
-    """The untuned weights of the stage "backbone" or "decoder"."""
-    return {name: float(weight) for name, weight in _read("paraphrase-weights.ini")[stage].items()}
+def weights_section(preset: Preset) -> str:
+    """Presets that differ only in reordering share their untuned weights."""
+    return " ".join([preset.unit, *preset.features])
+
+
+def paraphrase_weights(*sections: str) -> dict[str, float]:
+    """The untuned weights in some sections of `moses_configs/paraphrase-weights.ini`."""
+    parser = _read("paraphrase-weights.ini")
+    return {name: float(weight) for section in sections for name, weight in parser[section].items()}
 
 
 @functools.cache

@@ -42,7 +42,7 @@ from mtcombine.tuning.pool import Pool
 OPTIMIZERS = "expected", "mert"
 MIN_SEGMENTS = 2 * FOLDS
 _MOST_CHARACTERS = 15_000_000  # of translations; about 2 GB of memory, and far past the point of gain
-_CONSENSUS_ROUNDS, _PARAPHRASE_ROUNDS = 3, 8
+_CONSENSUS_ROUNDS, _PARAPHRASE_ROUNDS = 3, 4
 
 
 def tune(
@@ -60,7 +60,7 @@ def tune(
 ) -> Model:
     """Learn how to combine these systems. `references` has a list of segments for each reference.
 
-    The optimiser is "expected" by default, and "mert" for the presets of Ma and McKeown.
+    The optimiser is "expected" (the default) or "mert".
     """
     corpus = make_corpus(systems, source, references)
     start = dataclasses.replace(untuned_model(preset), lang=lang, lm=lm)
@@ -76,9 +76,7 @@ def tune_from(
     consensus = start.preset.is_consensus
     if method not in (None, *OPTIMIZERS):
         raise MtcombineError(f"there is no optimizer {method!r}; choose from {', '.join(OPTIMIZERS)}")
-    optimizer = Optimizer(
-        method or ("expected" if consensus else "mert"), bleu_plus_chrf if consensus else bleu_alone, seed
-    )
+    optimizer = Optimizer(method or "expected", bleu_plus_chrf, seed)
     rows, names = _usable_rows(corpus.rows), list(corpus.systems)
     start = dataclasses.replace(start, systems=_rank_systems(start, names, rows, aids, jobs))
     setting = Setting(start, names, rows[0].source is not None, start.lang, aids, corpus.systems)
