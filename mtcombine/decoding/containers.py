@@ -3,6 +3,7 @@
 import numpy as np
 
 from mtcombine.decoding.workspace import ONE, Record, claim
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import leaf
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -13,7 +14,7 @@ def fingerprint(earlier: int, number: int) -> int:
     """Fold a number into 64 bits that stand for a sequence, as KenLM's keys stand for n-grams."""
     bits = (np.uint64(earlier) * _ODD + np.uint64(number) + _ODD) * _ODD
     bits = (bits ^ (bits >> np.uint64(32))) * _ODD
-    return np.int64(bits ^ (bits >> np.uint64(29)))  # type: ignore[return-value]
+    return int64(bits ^ (bits >> np.uint64(29)))
 
 
 @leaf

@@ -15,7 +15,7 @@ from mtcombine.decoding.containers import fingerprint, place_of
 from mtcombine.decoding.lattice import LanguageFeature
 from mtcombine.decoding.workspace import ONE, STATES, ZERO, Record, Workspace, claim, record_type
 from mtcombine.lm.table import ARC, EMPTY_STATE, STATE, NgramTable, advance
-from mtcombine.runtime.intrinsics import inlined
+from mtcombine.runtime.intrinsics import inlined, int64
 from mtcombine.runtime.kernels import leaf
 
 # Tables are passed by address. numba would compile the search anew for each length of a tuple of
@@ -23,7 +23,7 @@ from mtcombine.runtime.kernels import leaf
 _MODEL = record_type(
     "weight", "arcs arc_count states state_count word_count slots stride start_state end_word state"
 )
-_END: Any = np.int64(-1)  # Stands for each table's </s>.
+_END = int64(-1)  # Stands for each table's </s>.
 
 
 class Languages(NamedTuple):
@@ -81,8 +81,8 @@ def _array_at(typing_context: Any, address: Any, length: Any, dtype: Any) -> Any
 def _advance(languages: Languages, number: int, state: int, word: int) -> tuple[float, int]:
     model = languages.models[number]
     table = NgramTable(
-        _array_at(model.arcs, model.arc_count, ARC),
-        _array_at(model.states, model.state_count, STATE),
+        _array_at(model.arcs, model.arc_count, ARC),  # type: ignore[call-arg]
+        _array_at(model.states, model.state_count, STATE),  # type: ignore[call-arg]
         model.word_count,
         model.slots,
         model.stride,
@@ -145,11 +145,11 @@ def score_phrase(
     for place in range(choice.first_word, _stop(choice, final)):
         if total < needed:
             break
-        word = np.int64(languages.words[np.uint64(place)]) if place < choice.last_word else _END
+        word = int64(languages.words[np.uint64(place)]) if place < choice.last_word else _END
         step = steps[np.uint64(((state * 0x3779B1 + word) * 0x9E3779B1 >> 24) & (len(steps) - 1))]
         if step.state != state or step.word != word or step.stamp != stamp:
             _take_step(languages, step, state, word)
-        total, state = total + step.score, np.int64(step.next_state)
+        total, state = total + step.score, int64(step.next_state)
     return total, state
 
 
@@ -167,7 +167,7 @@ def write_scores(
     for number in range(len(languages.models)):
         total, own = 0.0, _own_state(languages, state, number)
         for place in range(choice.first_word, _stop(choice, final)):
-            word = np.int64(languages.words[place]) if place < choice.last_word else _END
+            word = int64(languages.words[place]) if place < choice.last_word else _END
             score, own = _advance(languages, number, own, word)
             total += score
         row[first_column + number] = total

@@ -22,6 +22,7 @@ from mtcombine.decoding.workspace import (
     Workspace,
     claim,
 )
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import leaf
 
 
@@ -72,15 +73,15 @@ def derive_next(work: Workspace, search: Record, spelling: np.ndarray, goal: int
             else:
                 node.arc_count -= 1
                 ranks[node.first_arc] = ranks[node.first_arc + node.arc_count]
-            sift_down(ranks, np.int64(node.first_arc), np.int64(node.arc_count), ZERO)
+            sift_down(ranks, int64(node.first_arc), int64(node.arc_count), ZERO)
             continue
         arc.spent = True
         words, choice, known = derivations[arc.cursor].words, work.choices[arc.choice], tally.used
         if not search.distinct:
-            words = fingerprint(words, np.int64(~arc.choice))
+            words = fingerprint(words, int64(~arc.choice))
         for word in range(choice.first_word, choice.last_word):
-            words = fingerprint(words, np.int64(spelling[word]))
-        if place_of(work.derivation_index, tally, fingerprint(words, np.int64(~waiting[depth]))) == known:
+            words = fingerprint(words, int64(spelling[word]))
+        if place_of(work.derivation_index, tally, fingerprint(words, int64(~waiting[depth]))) == known:
             found = derivations[known]
             found.score, found.words, found.arc, found.parent = top.score, words, top.item, arc.cursor
             _append(derivations, node, known)
@@ -98,7 +99,7 @@ def _describe_arc(
     width = lattices.features.shape[1]
     for column in range(width):
         row[column] = lattices.features[choice.option, column]
-    write_scores(languages, np.int64(origin.state), choice, final, row, width)
+    write_scores(languages, int64(origin.state), choice, final, row, width)
     row[-3], row[-2], row[-1] = -abs(origin.end - choice.start), choice.first_word - choice.last_word, 1
 
 

@@ -20,6 +20,7 @@ from mtcombine.decoding.workspace import (
     enlarged,
     new_workspace,
 )
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.ragged import Ragged, offsets_of
 
@@ -137,15 +138,13 @@ def _search_segments(
                 fill_stack(work, search, languages, covered)
                 prune_stack(work, search, covered)
             begin_derivations(work)
-            goal = np.int64(work.positions[search.length].first_node)
+            goal = int64(work.positions[search.length].first_node)
             if goal < work.positions[search.length + 1].first_node:
                 for rank in range(search.nbest):
                     # An empty segment's goal is node 0, whose one derivation is there already.
                     if (goal or rank) and not derive_next(work, search, spelling, goal):
                         break
-                    add_candidate(
-                        work, search, lattices, languages, np.int64(work.nodes[goal].last_derivation)
-                    )
+                    add_candidate(work, search, lattices, languages, int64(work.nodes[goal].last_derivation))
             search.candidates_done, search.paths_done = tallies[CANDIDATES].used, tallies[PATHS].used
             search.segment += 1
     except Exception:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mtcombine.decoding.languages import Languages, score_phrase
 from mtcombine.decoding.lattice import Lattices
-from mtcombine.decoding.workspace import CHOICES, GAP_FUTURES, POSITIONS, ZERO, Record, Workspace, claim
+from mtcombine.decoding.workspace import CHOICES, GAP_FUTURES, NO, POSITIONS, ZERO, Record, Workspace, claim
 from mtcombine.runtime.kernels import leaf
 
 
@@ -57,7 +57,7 @@ def estimate_futures(work: Workspace, search: Record, languages: Languages) -> N
         choice = work.choices[number]
         score = choice.score
         if window:  # In a monotone search all of a stack has the same future.
-            score += score_phrase(languages, ZERO, choice, np.bool_(False), -np.inf)[0]
+            score += score_phrase(languages, ZERO, choice, NO, -np.inf)[0]
         if score + positions[choice.end].future > positions[choice.start].future:
             positions[choice.start].future = score + positions[choice.end].future
         size = choice.end - choice.start

@@ -23,7 +23,7 @@ from mtcombine.decoding.workspace import (
     claim,
     empty,
 )
-from mtcombine.runtime.intrinsics import inlined
+from mtcombine.runtime.intrinsics import inlined, int64
 from mtcombine.runtime.kernels import leaf
 
 
@@ -43,13 +43,13 @@ def _future_after(
     gaps: np.ndarray, positions: np.ndarray, futures: np.ndarray, search: Record, node: Record, span: Record
 ) -> float:
     """The future score once `node` has covered `span`, or minus infinity if it may not."""
-    start, end = np.int64(span.start), np.int64(span.end)
+    start, end = int64(span.start), int64(span.end)
     first_gap = gaps[node.first_gap].start
     if abs(node.end - start) > search.window or (start != first_gap and end - first_gap > search.window):
         return -np.inf
     future, fits = 0.0, False
     for number in range(node.first_gap, node.last_gap):
-        left, right = np.int64(gaps[number].start), np.int64(gaps[number].end)
+        left, right = int64(gaps[number].start), int64(gaps[number].end)
         if left <= start and end <= right:
             future += future_of(positions, futures, search, left, start)
             left, fits = end, True
@@ -80,7 +80,7 @@ def fill_stack(work: Workspace, search: Record, languages: Languages, covered: i
     empty(work.tallies[ARRIVALS])
     search.best = search.floor = -np.inf
     # Under the distortion limit, the last phrase ends within the window around `covered`.
-    first = np.int64(positions[max(covered - search.window, ZERO)].first_choice)
+    first = int64(positions[max(covered - search.window, ZERO)].first_choice)
     stop = positions[min(covered + search.window, search.length) + 1].first_choice
     while first < stop:
         span = choices[first]
@@ -91,10 +91,8 @@ def fill_stack(work: Workspace, search: Record, languages: Languages, covered: i
                     work.gaps, positions, work.gap_futures, search, work.nodes[origin], span
                 )
                 if future > -np.inf:
-                    _extend(
-                        work, search, languages, np.int64(origin), first, future, covered == search.length
-                    )
-        first = np.int64(span.span_stop)
+                    _extend(work, search, languages, int64(origin), first, future, covered == search.length)
+        first = int64(span.span_stop)
 
 
 @inlined
@@ -104,12 +102,12 @@ def _extend(
     """Extend the node `origin` by each choice of the span that starts at the choice `first`."""
     node, span, tally = work.nodes[origin], work.choices[first], work.tallies[CONTENDERS]
     jump = -search.distortion_weight * abs(node.end - span.start)
-    coverage = node.coverage ^ fingerprint(ZERO, np.int64(span.start)) ^ fingerprint(ZERO, np.int64(span.end))
-    situation = fingerprint(coverage, np.int64(span.end))
+    coverage = node.coverage ^ fingerprint(ZERO, int64(span.start)) ^ fingerprint(ZERO, int64(span.end))
+    situation = fingerprint(coverage, int64(span.end))
     for number in range(first, span.span_stop):
         choice = work.choices[np.uint64(number)]
         needed = search.floor - (node.score + future + jump + choice.score) - search.allowance
-        gain, state = score_phrase(languages, np.int64(node.state), choice, final, needed)
+        gain, state = score_phrase(languages, int64(node.state), choice, final, needed)
         gain += choice.score + jump
         score = node.score + gain
         if score + future < search.floor:

@@ -13,9 +13,10 @@ from mtcombine.runtime.kernels import leaf
 Record = Any  # One element of a structured array, which numba passes by reference.
 
 NONE = -1
-# numba compiles a function anew for each literal argument, but not for a NumPy integer.
+# numba compiles a function anew for each literal argument, but not for a NumPy scalar.
 ZERO: Any = np.int64(0)
 ONE: Any = np.int64(1)
+NO: Any = np.False_
 
 
 def record_type(floats: str = "", longs: str = "", ints: str = "") -> np.dtype:

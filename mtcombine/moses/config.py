@@ -12,6 +12,16 @@ from mtcombine.formats.paths import shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 
+# Of switches, and of sections too, since mert-moses.pl copies switches into the file that it writes.
+SHORT_NAMES = {
+    "f": "config",
+    "i": "input-file",
+    "dl": "distortion-limit",
+    "s": "stack",
+    "b": "beam-threshold",
+    "th": "threads",
+    "v": "verbose",
+}
 _KEEP_WEIGHT = "x"
 
 
@@ -37,7 +47,7 @@ def read_config(path: PathLike) -> MosesConfig:
         line = line.partition("#")[0].strip()
         try:
             if line.startswith("[") and line.endswith("]"):
-                section = line[1:-1]
+                section = SHORT_NAMES.get(line[1:-1], line[1:-1])
             elif not line:
                 continue
             elif section is None:

@@ -20,7 +20,7 @@ from mtcombine.runtime.ragged import Ragged, Vocabulary
 MAX_WORDS = 20_000
 MAX_REORDERED_WORDS = 500  # The search is cubic in a segment's length where nothing limits distortion.
 
-_WORD = re.compile(r"[^ \t\r]+")
+_WORD = re.compile(r"[^ \t\r\n]+")
 _MARKUP = re.compile(r"^\s*<seg\b|<dlt\b", re.IGNORECASE)
 _BATCH_WORDS, _BATCH_CANDIDATES = 1000, 20_000
 

@@ -24,6 +24,7 @@ from mtcombine.moses.phrase_table import LOWEST_SCORE, read_phrase_table
 from mtcombine.moses.system import TABLE, UNKNOWN_PENALTY, System, TableFile
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.interning import encode_words, number_strings
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.ragged import Ragged, Vocabulary, concatenate, offsets_of, spans
 
@@ -33,7 +34,7 @@ _MISSING_FACTOR, _EMPTY_WORD = "UNK", "*EPS*"
 
 class _Table(NamedTuple):
     file: TableFile
-    index: SourceIndex
+    sources: SourceIndex
     words: Factors
     targets: Ragged
     features: np.ndarray
@@ -96,9 +97,9 @@ class OptionSource:
         return Lattices(text.lengths(), first_option, start, start + length, targets, features, self.surface)
 
     def _table_options(self, number: int, text: Ragged) -> _Options:
-        matches = match_spans(self._tables[number].index, text)
+        matches = match_spans(self._tables[number].sources, text)
         phrases, place = np.unique(matches.phrase, return_inverse=True)
-        entries = self._within_limit(number, self._tables[number].index.entries.take(phrases)).take(place)
+        entries = self._within_limit(number, self._tables[number].sources.entries.take(phrases)).take(place)
         counts = entries.lengths()
         return _Options(
             matches.start.repeat(counts), matches.length.repeat(counts), *self._rows(number, entries.values)
@@ -185,7 +186,7 @@ def _uncovered_words(tables: Sequence[_Table], count: int) -> np.ndarray:
     alone = Ragged(np.arange(count, dtype=np.int32), np.arange(count + 1))
     uncovered = np.ones(count, np.bool_)
     for table in tables:
-        uncovered[match_spans(table.index, alone).start] = False
+        uncovered[match_spans(table.sources, alone).start] = False
     return np.flatnonzero(uncovered)
 
 
@@ -200,8 +201,8 @@ def _as_feature(model: LanguageModel, text: np.ndarray, offsets: np.ndarray) -> 
 def _score_alone(table: NgramTable, words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     scores = np.zeros(len(offsets) - 1)
     for row in range(len(scores)):
-        state = np.int64(EMPTY_STATE)
+        state = int64(EMPTY_STATE)
         for place in range(offsets[row], offsets[row + 1]):
-            score, state = advance(table, state, np.int64(words[place]))
+            score, state = advance(table, state, int64(words[place]))
             scores[row] += score
     return scores

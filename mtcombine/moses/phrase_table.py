@@ -8,7 +8,7 @@ from mtcombine.formats.paths import read_blocks, shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.interning import Interner, intern, interned_words, new_interner, reserve
-from mtcombine.runtime.intrinsics import load_eight
+from mtcombine.runtime.intrinsics import int64, load_eight
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import Ragged, offsets_of
 from mtcombine.runtime.scanning import (
@@ -158,7 +158,7 @@ def _parse(
     data: np.ndarray, sources: Interner, targets: Interner, block: _Block
 ) -> tuple[int, int, int, int, int, int]:
     """A fault or 0, its line, and how many source words, runs, target words and entries were stored."""
-    position = line = source_words = runs = target_words = entries = source_start = source_size = np.int64(0)
+    position = line = source_words = runs = target_words = entries = source_start = source_size = int64(0)
     while position < len(data):
         if source_size and _repeats(data, source_start, position, source_size):
             position += source_size

@@ -57,6 +57,8 @@ def _on_paths(options: list[_Option], length: int) -> dict[int, list[_Option]]:
 
 def _line(leaving: dict[int, list[_Option]], length: int, ones: str) -> str:
     """Each position is a node, followed by the nodes inside the options that leave it."""
+    if not leaving:  # Moses takes an empty lattice for the end of its input, but copies this blank word.
+        return f"(((' ',{ones}1),),)"
     node_of, count = {}, 0
     for position, options in leaving.items():
         node_of[position] = count

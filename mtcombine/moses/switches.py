@@ -3,18 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from mtcombine.moses.config import MosesConfig, read_config, updated_weights
+from mtcombine.moses.config import SHORT_NAMES, MosesConfig, read_config, updated_weights
 from mtcombine.runtime.errors import MtcombineError
 
-_SHORT_NAMES = {
-    "f": "config",
-    "i": "input-file",
-    "dl": "distortion-limit",
-    "s": "stack",
-    "b": "beam-threshold",
-    "th": "threads",
-    "v": "verbose",
-}
 _SWITCH = re.compile(r"--?([^\d.\s-]\S*)")  # A negative number is a value.
 
 
@@ -38,7 +29,7 @@ def _group(arguments: Sequence[str]) -> dict[str, list[str]]:
     values = None
     for argument in arguments:
         if switch := _SWITCH.fullmatch(argument):
-            values = switches[_SHORT_NAMES.get(switch[1], switch[1])] = []
+            values = switches[SHORT_NAMES.get(switch[1], switch[1])] = []
         elif values is None:
             raise MtcombineError(f"{argument!r} follows no switch; start with -f moses.ini")
         else:

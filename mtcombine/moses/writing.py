@@ -8,6 +8,7 @@ import numpy as np
 from mtcombine.decoding.lattice import Candidates, Lattices
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.interning import encode_words
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.printing import NUMBER_BYTES, write_byte, write_bytes, write_float
 from mtcombine.runtime.ragged import Ragged, offsets_of
@@ -125,12 +126,12 @@ def _write_rows(
     between: Spellings,
     numbers: np.ndarray,
 ) -> int:
-    end = np.int64(0)
+    end = int64(0)
     for row in range(len(numbers)):
         end = write_bytes(out, end, head_text, head_bytes[row, 0], head_bytes[row, 1])
-        end = _write_string(out, end, between, np.int64(0))
+        end = _write_string(out, end, between, int64(0))
         for place in range(rows.offsets[row], rows.offsets[row + 1]):
-            end = _write_string(out, end, words, np.int64(rows.values[place]))
+            end = _write_string(out, end, words, int64(rows.values[place]))
         for column in range(numbers.shape[1]):
             end = write_float(out, _write_string(out, end, between, column + 1), numbers[row, column])
         end = write_byte(out, end, LINE_FEED)
