@@ -30,7 +30,7 @@ class Scanner(NamedTuple):
     source: str  # These two name the files in messages and in the manifest.
     details: str
 
-    def __call__(self, batch: list[_Unparsed]) -> tuple[list[Screened], str, int]:
+    def scan_batch(self, batch: list[_Unparsed]) -> tuple[list[Screened], str, int]:
         """Each segment's verdict, its line of the spool, and how many sources could not be verified."""
         screened, lines, unverified = [], [], 0
         for text, number, line in batch:
@@ -73,7 +73,7 @@ def scan(
     batches = cut_batches(unparsed, lambda segment: len(segment[0]) + len(segment[2]), BATCH_CHARACTERS)
 
     def compute(batches: Iterable[list[_Unparsed]]) -> Generator[Any, None, None]:
-        return map_batches(scanner, batches, jobs=jobs, scheduler=scheduler, processes=True)
+        return map_batches(scanner.scan_batch, batches, jobs=jobs, scheduler=scheduler, processes=True)
 
     arrays, unverified = [screened_array([])], 0
     for screened, spooled, count in checkpoint.results(batches, compute) if checkpoint else compute(batches):

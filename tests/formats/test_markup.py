@@ -89,6 +89,17 @@ def test_inline_tags_stay_markup_in_another_format(samples, tmp_path):
     assert open_inputs([tmp_path / "out.tmx"]).columns().systems["out"][0] == texts[0]
 
 
+def test_combining_xliff_files_from_the_command_line(cli, samples, tmp_path):
+    original = (samples / "manual.xlf").read_text(encoding="utf-8")
+    odd = original.replace("Click", "Kick").replace("All rights", "Some rights")
+    paths = [tmp_path / f"{name}.xlf" for name in "abc"]
+    for path, text in zip(paths, [original, odd, original], strict=True):
+        path.write_text(text, encoding="utf-8")
+    assert cli("combine", *paths, "-o", tmp_path / "out.xlf")[0] == 0
+    canonical = ElementTree.canonicalize
+    assert canonical(from_file=tmp_path / "out.xlf") == canonical(original)
+
+
 def with_entities(path, declarations, use):
     path.write_text(
         f'<!DOCTYPE dataset [{declarations}]><dataset><doc id="d"><hyp system="a"><seg id="1">{use}</seg>'
