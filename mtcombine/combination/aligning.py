@@ -1,5 +1,6 @@
 """Word alignments between the lines of a segment: TERp's, or those that the user brings."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -9,15 +10,16 @@ from mtcombine.alignment.edits import MATCH, STEM, SUBSTITUTION
 from mtcombine.alignment.lexicon import Lexicon, build_lexicon
 from mtcombine.alignment.paraphrases import Paraphrases
 from mtcombine.alignment.terp import Alignments, align
+from mtcombine.combination.locating import locate_tokens, visible_lengths
 from mtcombine.combination.segments import Segments
-from mtcombine.formats.alignments import check_links, parse_pharaoh
+from mtcombine.formats.alignments import Links, check_links, parse_pharaoh
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.numbering import number_keys
 from mtcombine.runtime.ragged import offsets_of
 from mtcombine.text.synonyms import load_wordnet
 
-# Links between the space-separated words of two lines, found by the lines themselves.
-GivenLinks = dict[tuple[str, str], list[tuple[int, int]]]
+# By two lines: [link, line, (start, end)], the ranges of the linked words as `locate_tokens` counts them.
+GivenLinks = dict[tuple[str, str], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,14 @@ class Aligner:
 
 
 def index_links(
-    alignments: Mapping[tuple[str, str], Sequence[str]], systems: Mapping[str, Sequence[str]]
+    alignments: Mapping[tuple[str, str], Sequence[str]],
+    systems: Mapping[str, Sequence[str]],
+    finished: Mapping[str, Sequence[str]],
 ) -> GivenLinks:
-    """`alignments[a, b]` has a Pharaoh line for each segment, from system a's words to system b's."""
+    """`alignments[a, b]` has a Pharaoh line for each segment, from system a's words to system b's.
+
+    Words are what spaces part in `systems`. `finished` has the same lines, detokenised where asked.
+    """
     given: GivenLinks = {}
     for (first, second), lines in alignments.items():
         label = f"the alignments of {first} with {second}"
@@ -72,36 +79,40 @@ def index_links(
             raise MtcombineError(
                 f"{label} have {len(lines)} lines, not {len(systems[first])}; give one a segment"
             )
-        for number, (line, one, other) in enumerate(
-            zip(lines, systems[first], systems[second], strict=False), 1
-        ):
-            links = parse_pharaoh(line, f"{label}, line {number}")
-            check_links(links, len(one.split()), len(other.split()), f"{label}, line {number}")
-            given[one, other] = [(int(start), int(end)) for start, end in links]
-            given.setdefault((other, one), [(end, start) for start, end in given[one, other]])
+        for index, line in enumerate(lines[: len(systems[first])]):
+            where = f"{label}, line {index + 1}"
+            words = [systems[name][index].split() for name in (first, second)]
+            one, other = finished[first][index], finished[second][index]
+            given[one, other] = _locate_links(parse_pharaoh(line, where), words, (one, other), where)
+            given.setdefault((other, one), given[one, other][:, ::-1])
     return given
 
 
-def _token_links(
-    segments: Segments, rows: list[int], given: list[tuple[int, int]], lexicon: Lexicon
-) -> np.ndarray:
+def _locate_links(links: Links, words: Sequence[list[str]], lines: Sequence[str], where: str) -> np.ndarray:
+    check_links(links, len(words[0]), len(words[1]), where)
+    positions = np.array(links, np.int64).reshape(-1, 2)
+    try:
+        return np.stack([locate_tokens(words[side], lines[side])[positions[:, side]] for side in (0, 1)], 1)
+    except ValueError:
+        raise MtcombineError(
+            f"{where}: detokenising changes the words; detokenise first, then align"
+        ) from None
+
+
+def _token_links(segments: Segments, rows: list[int], given: np.ndarray, lexicon: Lexicon) -> np.ndarray:
     """Links between tokens, in the backbone's order. Equal tokens within two linked words pair off."""
     other_words, words = (segments.rows.row(row) for row in rows)
-    other_tokens, tokens = (_tokens_of_written_words(segments, row) for row in rows)
-    links = {}
-    for other_word, word in given:
-        kinds = {
-            (token, other): _kind(lexicon, words[token], other_words[other])
-            for token in tokens[word]
-            for other in other_tokens[other_word]
-        }
-        matched = [link for link, kind in kinds.items() if kind != SUBSTITUTION]
-        for (token, other), kind in kinds.items():
-            if kind != SUBSTITUTION or not any(token == left or other == right for left, right in matched):
-                links[token, other] = kind
-    return np.array(
-        [(other, token, links[token, other]) for token, other in sorted(links)], np.int32
-    ).reshape(-1, 3)
+    kinds, certain = {}, set()
+    touched = _tokens_within(segments, words, given[:, 1]), _tokens_within(segments, other_words, given[:, 0])
+    for tokens, other_tokens in zip(*touched, strict=True):
+        links = list(itertools.product(tokens, other_tokens))
+        kinds |= {(token, other): _kind(lexicon, words[token], other_words[other]) for token, other in links}
+        certain.update(links if len(links) == 1 else ())
+    matched = {link for link, kind in kinds.items() if kind != SUBSTITUTION}
+    taken, others_taken = ({link[side] for link in matched} for side in (0, 1))
+    certain |= matched | {link for link in kinds if link[0] not in taken and link[1] not in others_taken}
+    listed = [(other, token, kinds[token, other]) for token, other in sorted(certain)]
+    return np.array(listed, np.int32).reshape(-1, 3)
 
 
 def _kind(lexicon: Lexicon, word: int, other: int) -> int:
@@ -110,13 +121,8 @@ def _kind(lexicon: Lexicon, word: int, other: int) -> int:
     return STEM if lexicon.stems[word] == lexicon.stems[other] else SUBSTITUTION
 
 
-def _tokens_of_written_words(segments: Segments, row: int) -> list[list[int]]:
-    words: list[list[int]] = []
-    for token, piece in enumerate(segments.pieces[slice(*segments.rows.offsets[row : row + 2])]):
-        text = segments.piece_texts[piece]
-        if words and not text[0].isspace():
-            words[-1].append(token)
-        else:
-            words.append([token])
-        words += [[token] for _ in text.split()[1:]]  # A tag may hold spaces.
-    return words
+def _tokens_within(segments: Segments, words: np.ndarray, ranges: np.ndarray) -> list[range]:
+    """The tokens of a line that each range of its characters touches."""
+    offsets = offsets_of(visible_lengths([segments.words[word] for word in words.tolist()]))
+    first, end = offsets.searchsorted(ranges[:, 0], "right") - 1, offsets.searchsorted(ranges[:, 1])
+    return list(map(range, first.tolist(), end.tolist()))

@@ -38,10 +38,9 @@ class ParaphraseModel:
         self._constituents: Constituents = {}
         if "syn" in model.preset.features:
             self._constituents = read_parses(parses or parse_with_spacy(corpus, lang), corpus)
-        modelled = [
-            system for system in systems if any(corpus.get(system, ())) and "sl" in model.preset.features
-        ]
-        self.system_models = {f"sl:{system}": _system_model(corpus[system], tokenizer) for system in modelled}
+        self.system_models = (
+            _system_models(systems, corpus, tokenizer) if "sl" in model.preset.features else {}
+        )
 
     def rank(self, segments: Segments) -> np.ndarray:
         values = measure_backbones(segments, self._lm)
@@ -51,6 +50,15 @@ class ParaphraseModel:
         self, evidence: Evidence, backbone: np.ndarray, align: Callable[[np.ndarray], Alignments]
     ) -> Lattices:
         return build_paraphrase_lattices(evidence, backbone, self._preset, align, self._constituents)
+
+
+def _system_models(
+    systems: Sequence[str], corpus: Mapping[str, Sequence[str]], tokenizer: Tokenizer
+) -> dict[str, LanguageModel]:
+    """The others' text stands in for a system that has none, since the word penalty counts on every LM."""
+    everything = [line for name in sorted(corpus) for line in corpus[name] if line]
+    texts = {system: corpus[system] if any(corpus.get(system, ())) else everything for system in systems}
+    return {f"sl:{system}": _system_model(lines, tokenizer) for system, lines in texts.items() if lines}
 
 
 def _system_model(lines: Sequence[str], tokenizer: Tokenizer) -> LanguageModel:

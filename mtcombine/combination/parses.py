@@ -1,28 +1,21 @@
-"""Syntactic constituents of the systems' lines, from bracketed parses.
+"""Syntactic constituents of the systems' lines, from bracketed parses."""
 
-A constituent is a range of a line's characters, not counting spaces. A tree is matched to its line by
-letters and digits, so a parser may tokenise, and spell punctuation, as it likes.
-"""
-
-import html
-import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mtcombine.combination.locating import locate_tokens, visible_lengths
 from mtcombine.combination.segments import Segments
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.numbering import number_keys, pair_keys
 from mtcombine.runtime.ragged import offsets_of
 
-Constituents = dict[str, np.ndarray]  # by line: int32 [constituent, (start, end)]
+Constituents = dict[str, np.ndarray]  # by line: int32 [constituent, (start, end)], as `locate_tokens` counts
 
 _NONE = np.zeros((0, 2), np.int32)
 _BRACKET_OR_LEAF = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
 _TRACE = re.compile(r"\(\s*-NONE-\s[^()]*\)")
-# How the Penn Treebank spells some single characters. Only their number matters here.
-_SPELLED_MARK = re.compile(r"-[LR][RSC]B-|\*[LR]RB\*|``|''|\\[/*]", re.IGNORECASE)
 
 
 def read_parses(parses: Mapping[str, Sequence[str]], systems: Mapping[str, Sequence[str]]) -> Constituents:
@@ -51,14 +44,11 @@ def _read_tree(tree: str, line: str) -> np.ndarray:
     leaves, ranges = _split_tree(tree)
     if not leaves:
         return _NONE
-    written = "".join(line.split())
-    for spelled in _spellings(leaves):
-        parsed, bounds = "".join(spelled), offsets_of([len(leaf) for leaf in spelled])[ranges]
-        if parsed == written:
-            return bounds.astype(np.int32)
-        if _letters(parsed) == _letters(written):
-            return _transfer(bounds, parsed, written)
-    raise ValueError("the tree's words are not those of the line; parse the same file")
+    try:
+        located = locate_tokens(leaves, line)
+    except ValueError:
+        raise ValueError("the tree's words are not those of the line; parse the same file") from None
+    return np.column_stack([located[ranges[:, 0], 0], located[ranges[:, 1] - 1, 1]]).astype(np.int32)
 
 
 def _split_tree(tree: str) -> tuple[list[str], np.ndarray]:
@@ -79,40 +69,11 @@ def _split_tree(tree: str) -> tuple[list[str], np.ndarray]:
     return leaves, np.array(ranges)
 
 
-def _spellings(leaves: list[str]) -> Iterator[list[str]]:
-    """What the leaves may stand for. A line may itself hold an entity, or the word -LRB-."""
-    unescaped = [html.unescape(leaf) for leaf in leaves]
-    yield [_SPELLED_MARK.sub("*", leaf) for leaf in unescaped]
-    yield [_SPELLED_MARK.sub("*", leaf) for leaf in leaves]
-    yield unescaped
-    yield leaves
-
-
-def _letters(text: str) -> list[str]:
-    return [character.casefold() for character in text if character.isalnum()]
-
-
-def _transfer(bounds: np.ndarray, parsed: str, written: str) -> np.ndarray:
-    """Move ranges between two texts that differ only in the punctuation between their letters."""
-    own, other = (
-        np.array([-1, *itertools.compress(itertools.count(), map(str.isalnum, text)), len(text)])
-        for text in (parsed, written)
-    )
-    following = np.searchsorted(own, bounds)
-    after_letter, before_letter = bounds - own[following - 1] - 1, own[following] - bounds
-    first, last = other[following - 1] + 1, other[following]
-    moved = np.where(before_letter == 0, last, np.minimum(first + after_letter, last))
-    # Punctuation that the parser dropped belongs to neither neighbour.
-    moved[:, 1] = np.where(after_letter == 0, first, moved)[:, 1]
-    return moved.astype(np.int32)
-
-
 def are_constituents(
     constituents: Constituents, segments: Segments, starts: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
     """Whether each span of the batch's tokens is a constituent of its line."""
-    sizes = np.array([len("".join(word.split())) for word in segments.words])
-    before = offsets_of(sizes[segments.rows.values])
+    before = offsets_of(visible_lengths(segments.words)[segments.rows.values])
     known = [constituents.get(line, _NONE) for segment in segments.lines for line in segment]
     line_starts = np.repeat(before[segments.rows.offsets[:-1]], [len(of_line) for of_line in known])
     ranges = np.concatenate(known) + line_starts[:, None]

@@ -61,7 +61,7 @@ class Setting:
             self.lang,
             "wordnet" in self.in_use,
             aids.get("paraphrases"),
-            index_links(aids.get("alignments", {}), texts),
+            index_links(aids.get("alignments", {}), corpus or {}, texts),
         )
         if not model.preset.is_consensus:
             from mtcombine.combination.paraphrase_model import ParaphraseModel
