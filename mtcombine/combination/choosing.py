@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.combination.flaws import Verdicts
+from mtcombine.combination.ngram_scores import MISSED_NGRAMS
 from mtcombine.combination.segments import Segments
 from mtcombine.combination.space import SearchSpace, segment_of
 from mtcombine.combination.weights import Weights
+from mtcombine.combination.word_graph import BACKBONES, distinct_lines
+from mtcombine.runtime.numbering import number_keys
 from mtcombine.runtime.ragged import Ragged, concatenate
 
 RETRY_CANDIDATES = 50
+_PRICE_OF_CLASH = 2.0  # in expected n-gram matches
 
 
 class Offers(NamedTuple):
@@ -40,52 +45,100 @@ def search_outputs(space: SearchSpace, weights: Weights, chosen: np.ndarray | No
         found = space.search(weights, count, segments)
         return Offers(space.evidence.ngrams.as_words(found.words), segment_of(found))
 
-    return choose_outputs(space, offers(1, chosen), lambda refused: offers(RETRY_CANDIDATES, refused))
+    return choose_outputs(
+        space, weights, offers(1, chosen), lambda refused: offers(RETRY_CANDIDATES, refused)
+    )
 
 
 def choose_outputs(
-    space: SearchSpace, offers: Offers, more: Callable[[np.ndarray], Offers] | None = None
+    space: SearchSpace, weights: Weights, offers: Offers, more: Callable[[np.ndarray], Offers] | None = None
 ) -> Outputs:
-    """The first offer with no flaw and the fewest losses, or else the highest-ranked whole line.
+    """Each segment's best offer with no flaw and the fewest losses, or else its best whole line.
 
-    `more` gives further offers for the segments that it is asked about, whose first ones failed.
+    `more` gives further offers for the segments that it is asked about, whose first ones fell short.
     """
+    count = space.evidence.segments.count
+    texts = [""] * count
+    firsts = _take(offers, number_keys(offers.segment.astype(np.uint64)).first)
+    barred, losses, clashes = _judge(space, firsts)
+    clean = _take(firsts, np.flatnonzero(~barred & (losses == 0) & (clashes == 0)))
+    accepted = [_take(clean, _stitch(space, clean, texts))]
+    refused = np.ones(count, bool)
+    refused[accepted[0].segment] = False
+    if refused.any():
+        offered = np.bincount(offers.segment, minlength=count) > 0
+        further = [more(refused & offered)] if more and (refused & offered).any() else []
+        earlier = _take(offers, np.flatnonzero(refused[offers.segment]))
+        whole, is_backbone = _whole_lines(space, refused)
+        rest = _join(earlier, *further, whole)
+        is_backbone = np.pad(is_backbone, (len(rest.segment) - len(is_backbone), 0))
+        accepted += _settle(space, rest, _preference(space, weights, rest, is_backbone), texts)
+    chosen = _join(*accepted)
+    return Outputs(chosen.lines.take(chosen.segment.argsort()), texts)
+
+
+def _settle(space: SearchSpace, offers: Offers, order: np.ndarray, texts: list[str]) -> list[Offers]:
+    """Stitch each segment's most preferred offer that survives it. A whole line always does."""
+    place = np.flatnonzero(np.diff(offers.segment[order], prepend=-1))
+    accepted = []
+    while len(place):
+        tried = _take(offers, order[place])
+        survivors = _stitch(space, tried, texts)
+        accepted.append(_take(tried, survivors))
+        place = np.delete(place, survivors) + 1
+    return accepted
+
+
+def _preference(space: SearchSpace, weights: Weights, offers: Offers, is_backbone: np.ndarray) -> np.ndarray:
+    """The offers in order of segment, and then from the best down.
+
+    The decoder's order stands among offers with equally many clashes. The first offer for each number
+    of clashes competes with the others, and with the backbones, by score less the price of its clashes.
+    """
+    barred, losses, clashes = _judge(space, offers)
+    cost = np.full(len(barred), np.inf)
+    if space.inspector:
+        order = np.lexsort((clashes, losses, barred, offers.segment))
+        classes = np.column_stack([offers.segment, barred, losses, clashes])[order]
+        competes = is_backbone.copy()
+        competes[order[np.diff(classes, axis=0, prepend=-1).any(axis=1)]] = True
+        rivals = np.flatnonzero(competes & ~barred)
+        price = _PRICE_OF_CLASH * np.mean([abs(weights.get(name, 0)) for name in MISSED_NGRAMS])
+        cost[rivals] = price * clashes[rivals] - space.score(weights, *_take(offers, rivals))
+    return np.lexsort((clashes, cost, losses, barred, offers.segment))
+
+
+def _judge(space: SearchSpace, offers: Offers) -> Verdicts:
+    empty = offers.lines.lengths() == 0
+    if space.inspector is None:
+        return Verdicts(empty, *np.zeros((2, len(empty)), np.int64))
+    verdicts = space.inspector.judge(*offers)
+    return verdicts._replace(flawed=verdicts.flawed | empty)
+
+
+def _stitch(space: SearchSpace, offers: Offers, texts: list[str]) -> np.ndarray:
+    """Put each offer's text in its segment's place. Returns the offers whose words stayed whole."""
+    whole = []
+    for segment, text in zip(offers.segment.tolist(), space.stitcher.stitch(*offers), strict=True):
+        texts[segment] = text
+        whole.append(space.inspector is None or space.stitcher.keeps_words_whole(text, segment))
+    return np.flatnonzero(whole)
+
+
+def _whole_lines(space: SearchSpace, chosen: np.ndarray) -> tuple[Offers, np.ndarray]:
+    """The distinct lines of the chosen segments, in order of rank, and which of them are backbones."""
     segments = space.evidence.segments
-    present = np.take_along_axis(segments.present, space.ranking, 1)
-    segment, _ = np.nonzero(present)
-    whole = Offers(segments.rows.take(segment * segments.system_count + space.ranking[present]), segment)
-    outputs, accepted = _pick(space, _join(offers, whole))
-    refused = np.zeros(segments.count, bool)
-    refused[offers.segment] = accepted[offers.segment] >= len(offers.segment)
-    if more and refused.any():
-        outputs, _ = _pick(space, _join(offers, more(refused), whole))
-    return outputs
+    offered = distinct_lines(space.evidence, space.ranking) & chosen[:, None]
+    segment, _ = np.nonzero(offered)
+    lines = segments.rows.take(segment * segments.system_count + space.ranking[offered])
+    return Offers(lines, segment), offered.cumsum(axis=1)[offered] <= BACKBONES
+
+
+def _take(offers: Offers, which: np.ndarray) -> Offers:
+    return Offers(offers.lines.take(which), offers.segment[which])
 
 
 def _join(*parts: Offers) -> Offers:
     return Offers(
         concatenate([part.lines for part in parts]), np.concatenate([part.segment for part in parts])
     )
-
-
-def _pick(space: SearchSpace, offers: Offers) -> tuple[Outputs, np.ndarray]:
-    """The outputs, and which offers they are. Each segment has a whole line among its offers."""
-    count = space.evidence.segments.count
-    barred, losses = offers.lines.lengths() == 0, np.zeros(len(offers.segment), np.int64)
-    if space.inspector:
-        flawed, losses = space.inspector.judge(*offers)
-        barred |= flawed
-    order = np.lexsort((losses, barred, offers.segment))
-    place = np.searchsorted(offers.segment[order], np.arange(count))
-    texts = [""] * count
-    pending = np.arange(count)
-    while len(pending):
-        lines = offers.lines.take(order[place[pending]])
-        failed = []
-        for segment, text in zip(pending.tolist(), space.stitcher.stitch(lines, pending), strict=True):
-            texts[segment] = text
-            if space.inspector and not space.stitcher.keeps_words_whole(text, segment):
-                failed.append(segment)
-        pending = np.array(failed, np.int64)
-        place[pending] += 1
-    return Outputs(offers.lines.take(order[place]), texts), order[place]

@@ -42,6 +42,7 @@ class Evidence:
     ngrams: Ngrams
     folded: Ngrams  # the same lines without case or typography
     folded_of: np.ndarray  # each n-gram's number in `folded`
+    stems: Ngrams  # unigrams and bigrams of the words' first letters
     agreement: Agreement
     inputs: np.ndarray  # float32 [n-gram, INPUTS]
 
@@ -84,7 +85,7 @@ def gather_evidence(segments: Segments, use_source: bool) -> Evidence:
         width = block.size // max(len(block), 1)
         inputs[:, column : column + width] = block.reshape(len(block), width)
         column += width
-    return Evidence(segments, ngrams, folded, folded_of, agreement, inputs)
+    return Evidence(segments, ngrams, folded, folded_of, stems, agreement, inputs)
 
 
 def _repeats(ngrams: Ngrams) -> np.ndarray:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.combination.clashes import ClashFinder
 from mtcombine.combination.evidence import Evidence
-from mtcombine.combination.ngrams import Ngrams, index_ngrams
+from mtcombine.combination.ngrams import Ngrams, Occurrences, index_ngrams
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.numbering import extend_hash, hash_rows, number_keys
 from mtcombine.runtime.ragged import Ragged
@@ -24,19 +25,18 @@ _UNBOUNDED = 1 << 30
 class Verdicts(NamedTuple):
     flawed: np.ndarray  # A spliced candidate with a flaw is never the output.
     losses: np.ndarray  # Placeholders, tags, numbers and URLs not kept. The fewest wins, spliced or not.
+    clashes: np.ndarray  # Each is a risk, which the candidate's merit must pay for.
 
 
 class _Bounds(NamedTuple):
-    """How often each of some n-grams may occur in an output."""
+    """How often each of the first n-grams of an index may occur in an output."""
 
-    index: Ngrams
-    order: int
+    ngrams: Ngrams
     low: np.ndarray
     high: np.ndarray
 
-    def violations(self, lines: Ragged, segment: np.ndarray) -> np.ndarray:
-        found = self.index.find(lines, segment, self.order)
-        missing = np.bincount(self.index.segment[: len(self.low)], self.low)[segment].astype(np.int64)
+    def violations(self, found: Occurrences, segment: np.ndarray) -> np.ndarray:
+        missing = np.bincount(self.ngrams.segment[: len(self.low)], self.low)[segment].astype(np.int64)
         _add_violations(found.ending, found.offsets, self.low, self.high, np.zeros_like(self.low), missing)
         return missing
 
@@ -49,32 +49,33 @@ class Inspector:
         self._trusted = np.zeros_like(present)
         np.put_along_axis(self._trusted, trust_order, present & (present.cumsum(axis=1) <= TRUSTED), 1)
         self._trusted_count = self._trusted.sum(axis=1)
-        self._segment_of_row = np.arange(segments.rows.size) // segments.system_count
 
         self._word_bounds = self._bound_words(evidence.folded)
+        self._clash_finder = ClashFinder(evidence)
         kept = segments.has(Trait.NUMBER | Trait.URL | Trait.MARKUP).any()
         self._value_bounds = self._bound_values(index_ngrams(segments, "value", 1)) if kept else None
         sizes = self._sizes(segments.rows).reshape(2, *present.shape)
         self._least_sizes = np.where(self._trusted, sizes, _UNBOUNDED).min(axis=2)
-        self._inputs = number_keys(_keys(segments.rows, self._segment_of_row))
+        self._inputs = number_keys(_keys(segments.rows, segments.segment_of_row))
         marks = self._marks(segments.rows)
-        self._sound_marks = number_keys(_keys(marks, self._segment_of_row)[self._are_sound(marks)])
+        self._sound_marks = number_keys(_keys(marks, segments.segment_of_row)[self._are_sound(marks)])
         self._tag_places = self._wanted_tag_places(marks)
 
     def judge(self, lines: Ragged, segment: np.ndarray) -> Verdicts:
         """Judge candidates, given as word numbers."""
         marks = self._marks(lines)
-        flawed = self._word_bounds.violations(lines, segment) > 0
+        folded = self._word_bounds.ngrams.find(lines, segment, 2)
+        flawed = self._word_bounds.violations(folded, segment) > 0
         flawed |= (self._sizes(lines) < self._least_sizes[:, segment]).any(axis=0)
         flawed |= self._sound_marks.find(_keys(marks, segment)) < 0
         flawed &= self._inputs.find(_keys(lines, segment)) < 0
         losses = np.zeros(lines.size, np.int64)
         if self._value_bounds:
-            losses += self._value_bounds.violations(lines, segment)
+            losses += self._value_bounds.violations(self._value_bounds.ngrams.find(lines, segment), segment)
         if self._tag_places:
-            for line in np.flatnonzero(np.isin(segment, list(self._tag_places))):
+            for line in np.flatnonzero(np.isin(segment, list(self._tag_places))).tolist():
                 losses[line] += tag_places(self._spell(marks, line)) != self._tag_places[segment[line]]
-        return Verdicts(flawed, losses)
+        return Verdicts(flawed, losses, self._clash_finder.count(folded))
 
     def _trusted_counts(self, index: Ngrams, span: slice) -> np.ndarray:
         return index.counts[span] * self._trusted.take(index.segment[span], 0)
@@ -91,8 +92,8 @@ class Inspector:
         limited = np.concatenate([self._segments.has(Trait.CONTENT)[folded.words], pairs])
         most = self._trusted_counts(folded, slice(len(limited))).max(axis=1, initial=1).astype(np.int32)
         low = np.zeros(len(limited), np.int32)
-        low[: len(is_word)] = self._reached_by(folded, (5 * self._trusted_count + 5) // 6) * is_word
-        return _Bounds(folded, 2, low, np.where(limited, most, np.int32(_UNBOUNDED)))
+        low[: len(is_word)] = is_word & (self._reached_by(folded, (5 * self._trusted_count + 5) // 6) > 0)
+        return _Bounds(folded, low, np.where(limited, most, np.int32(_UNBOUNDED)))
 
     def _bound_values(self, values: Ngrams) -> _Bounds:
         """The numbers and URLs of most trusted lines; exactly the source's markup, or else theirs."""
@@ -101,11 +102,9 @@ class Inspector:
         low = np.minimum(usual, 1) * segments.has(Trait.NUMBER | Trait.URL)[values.words]
         markup = segments.has(Trait.MARKUP)[values.words]
         if segments.source is None:
-            return _Bounds(values, 1, np.where(markup, usual, low), np.full_like(low, _UNBOUNDED))
+            return _Bounds(values, np.where(markup, usual, low), np.full_like(low, _UNBOUNDED))
         wanted = values.find(segments.source, np.arange(segments.count)).counts(len(values), 1)[:, 0]
-        return _Bounds(
-            values, 1, np.where(markup, wanted, low), np.where(markup, wanted, np.int32(_UNBOUNDED))
-        )
+        return _Bounds(values, np.where(markup, wanted, low), np.where(markup, wanted, np.int32(_UNBOUNDED)))
 
     def _sizes(self, lines: Ragged) -> np.ndarray:
         return np.array([lines.lengths(), lines.sums(self._segments.described["length"][lines.values])])
@@ -134,7 +133,7 @@ class Inspector:
             return {}
         source_marks = None if segments.source is None else self._marks(segments.source)
         wanted = {}
-        for segment in np.unique(self._segment_of_row[marks.sums(tags[marks.values]) > 0]).tolist():
+        for segment in np.unique(segments.segment_of_row[marks.sums(tags[marks.values]) > 0]).tolist():
             if source_marks is None:
                 rows = segment * segments.system_count + np.flatnonzero(self._trusted[segment])
                 places = Counter(tag_places(self._spell(marks, row)) for row in rows).most_common(1)[0][0]

@@ -13,9 +13,11 @@ from mtcombine.lm import table
 UNSEEN = "unseen"  # Minus the number of trigrams that no input has. Its weight is never tuned.
 UNSEEN_WEIGHT = 50.0
 
+# Minus the expected number of n-grams, of each order, that no reference holds.
+MISSED_NGRAMS = {f"missed{order}": order for order in range(1, MAX_ORDER + 1)}
 # Each feature with the length of n-gram that it looks at.
 NGRAM_FEATURES = {
-    **{f"missed{order}": order for order in range(1, MAX_ORDER + 1)},
+    **MISSED_NGRAMS,
     UNSEEN: 3,
     "characters": 1,
     "missedcharacters": 1,
@@ -26,9 +28,7 @@ BEGIN_WORD, END_WORD, UNKNOWN_WORD = range(3)
 SHARED_WORDS = 3
 
 _TYPICAL_WORD_LENGTH = 5
-_UNKNOWN_VALUES = [
-    -1.0 if name.removeprefix("missed").isdigit() or name == UNSEEN else 0.0 for name in NGRAM_FEATURES
-]
+_UNKNOWN_VALUES = [-1.0 if name in (*MISSED_NGRAMS, UNSEEN) else 0.0 for name in NGRAM_FEATURES]
 
 
 class NgramScores(NamedTuple):

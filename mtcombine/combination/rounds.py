@@ -82,7 +82,7 @@ class _Gathered:
         offers = Offers(space.evidence.ngrams.as_words(found.words.take(new)), segment_of(found)[new])
         losses = np.zeros(len(new), np.int64)
         if space.inspector:
-            flawed, losses = space.inspector.judge(*offers)
+            flawed, losses, _ = space.inspector.judge(*offers)
             new, losses = new[~flawed], losses[~flawed]
             offers = Offers(offers.lines.take(np.flatnonzero(~flawed)), offers.segment[~flawed])
         if len(new):

@@ -56,6 +56,16 @@ class Segments:
         return self.lengths > 0
 
     @cached_property
+    def median_lengths(self) -> np.ndarray:
+        """Of each segment's lines with text; the longer of two in the middle."""
+        ordered = np.sort(self.lengths, axis=1)
+        return ordered[np.arange(self.count), -((self.present.sum(axis=1) + 1) // 2)]
+
+    @cached_property
+    def segment_of_row(self) -> np.ndarray:
+        return np.arange(self.rows.size) // self.system_count
+
+    @cached_property
     def traits(self) -> np.ndarray:
         return self.described["traits"].copy()
 

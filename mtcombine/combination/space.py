@@ -1,7 +1,7 @@
 """All that the search needs for one batch of segments."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from mtcombine.combination.flaws import Inspector
 from mtcombine.combination.ngram_scores import NGRAM_FEATURES, UNSEEN, UNSEEN_WEIGHT, NgramScores
 from mtcombine.combination.stitching import Stitcher
 from mtcombine.combination.weights import Weights, weight_vector
+from mtcombine.combination.word_graph import WHOLE
 from mtcombine.decoding.lattice import SEARCH_FEATURES, Candidates, LanguageFeature, Lattices, SearchSettings
 from mtcombine.decoding.search import decode
 from mtcombine.lm.model import LanguageModel
@@ -32,6 +33,7 @@ class SearchSpace:
     distortion_limit: int
     inspector: Inspector | None  # None where the method has no flaw checks
     stitcher: Stitcher
+    _latest_table: dict[tuple[float, ...], LanguageFeature] = field(default_factory=dict, init=False)
 
     @property
     def features(self) -> list[str]:
@@ -46,17 +48,34 @@ class SearchSpace:
 
         The n-gram features are searched as one weighted sum; `feature_values` separates them.
         """
-        vector, languages = self.vector(weights), self._languages
-        if self.ngram_scores:
-            languages = [self.ngram_scores.language(vector[self._ngram_columns]), *languages]
-            vector = np.concatenate(
-                [vector[: self._ngram_columns.start], [1], vector[self._ngram_columns.stop :]]
-            )
-        settings = SearchSettings(nbest=nbest, distortion_limit=self.distortion_limit)
         if chosen is None:
-            return decode(self.lattices, languages, vector, settings)
-        found = decode(_of_segments(self.lattices, chosen), languages, vector, settings)
+            return self._decode(self.lattices, weights, nbest)
+        found = self._decode(_of_segments(self.lattices, chosen), weights, nbest)
         return found._replace(first=found.first[offsets_of(chosen)])
+
+    def score(self, weights: Weights, lines: Ragged, segment: np.ndarray) -> np.ndarray:
+        """The default model's score of any lines of word numbers, by their words alone."""
+        found = self.evidence.ngrams.find(lines, segment, 1)
+        features = np.zeros((lines.size, len(self.option_features)), np.float32)
+        features[:, self.option_features.index(WHOLE)] = self.stitcher.equal_system(lines, segment) >= 0
+        ones, targets = np.ones(lines.size, np.int32), found.of_order(1).where(found.is_token)
+        return self._decode(
+            Lattices(ones, offsets_of(ones), ones - 1, ones, targets, features), weights, 1
+        ).scores
+
+    def _decode(self, lattices: Lattices, weights: Weights, nbest: int) -> Candidates:
+        vector, languages, columns = self.vector(weights), self._languages, self._ngram_columns
+        if self.ngram_scores:
+            languages = [self._ngram_language(tuple(vector[columns])), *languages]
+            vector = np.concatenate([vector[: columns.start], [1], vector[columns.stop :]])
+        return decode(lattices, languages, vector, SearchSettings(nbest, self.distortion_limit))
+
+    def _ngram_language(self, weights: tuple[float, ...]) -> LanguageFeature:
+        assert self.ngram_scores
+        if weights not in self._latest_table:
+            self._latest_table.clear()
+            self._latest_table[weights] = self.ngram_scores.language(np.array(weights))
+        return self._latest_table[weights]
 
     def feature_values(self, lines: Ragged, segment: np.ndarray, searched: np.ndarray) -> np.ndarray:
         """[candidate, `features`], given candidates' word numbers and their features from the search."""

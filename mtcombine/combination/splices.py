@@ -12,6 +12,7 @@ import numpy as np
 from mtcombine.alignment.edits import SUBSTITUTION
 from mtcombine.alignment.terp import Alignments
 from mtcombine.combination.segments import Segments
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import offsets_of
 from mtcombine.text.traits import Trait
@@ -98,7 +99,7 @@ def _cut_beside_matches(
         for token in range(tokens.offsets[line], tokens.offsets[line + 1]):
             cuts.partner[token] = -1
     cuts.own[0], cuts.other[0] = start, other_start
-    count = np.int64(1)
+    count = int64(1)
     for link in range(links.first_link[pair], links.first_link[pair + 1]):
         own, other = start + links.reference_position[link], other_start + links.hypothesis_position[link]
         in_order = own >= cuts.own[count - 1] and other >= cuts.other[count - 1]
@@ -172,7 +173,7 @@ def _balanced_end(tokens: _Tokens, cuts: _Cuts, first: int, count: int) -> int:
             break
         own_content = content[cuts.own[last]] - content[cuts.own[first]]
         other_content = content[cuts.other[last]] - content[cuts.other[first]]
-        if min(length, other_length) > 0 and abs(length - other_length) <= 1 and own_content == other_content:
+        if min(length, other_length) > 0 and abs(length - other_length) <= 2 and own_content == other_content:
             return last
     return -1
 

@@ -144,7 +144,7 @@ def _rank_systems(
 
 
 def _all_lines(segments: Segments) -> Offers:
-    return Offers(segments.rows, np.arange(segments.rows.size) // segments.system_count)
+    return Offers(segments.rows, segments.segment_of_row)
 
 
 def _tune_backbone(

@@ -15,9 +15,8 @@ from mtcombine.decoding.lattice import Lattices
 from mtcombine.runtime.numbering import extend_hash, hash_rows, is_first, number_keys
 from mtcombine.runtime.ragged import offsets_of, spans
 
-WHOLE = (
-    "whole"  # 1 for an output that is some system's line. Its weight is the margin that a splice must pass.
-)
+# 1 for an output that is some system's line. Its weight is the margin that a splice must pass.
+WHOLE = "whole"
 BACKBONES = 3
 
 
@@ -26,9 +25,9 @@ def rank_lines(evidence: Evidence, confidences: np.ndarray) -> np.ndarray:
     segments, inputs = evidence.segments, evidence.ngrams.inputs
     matches = np.append(confidences, np.float32(0))[inputs.ending].sum(axis=0)
     expected = inputs.of_order(1).sums(matches).reshape(segments.lengths.shape)
-    usual_length = np.ma.median(np.ma.masked_equal(segments.lengths, 0), axis=1).data[:, None]
-    measure = expected / (segments.lengths + np.maximum(segments.lengths, usual_length) + 2)
-    return np.argsort(-measure, axis=1, kind="stable")
+    # A line is never rewarded for being shorter than most.
+    lengths = segments.lengths + np.maximum(segments.lengths, segments.median_lengths[:, None]) + 4
+    return np.argsort(np.where(segments.present, -expected / lengths, 1), axis=1, kind="stable")
 
 
 def distinct_lines(evidence: Evidence, ranking: np.ndarray) -> np.ndarray:

@@ -61,8 +61,10 @@ def finish_rows(
             return make_offers(space, stretch, lists, slice(1, None), origin)
 
         best = make_offers(space, stretch, [candidates[line] for line in lines], slice(1), origin)
-        is_fixed = setting.model.best_only
-        outputs = first_lines(space.evidence.segments) if is_fixed else choose_outputs(space, best, more)
+        if setting.model.best_only:
+            outputs = first_lines(space.evidence.segments)
+        else:
+            outputs = choose_outputs(space, setting.model.weights, best, more)
         return zip(lines, present(space, outputs), strict=True)
 
     stretches = cut_stretches(rows)
