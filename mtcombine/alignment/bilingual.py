@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.intrinsics import prefetch
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import Ragged, offsets_of
 
@@ -17,6 +18,8 @@ _ITERATIONS = 5
 _SMALLEST = 1e-4  # Less likely translations are dropped.
 _SMOOTHING = 0.5  # Added to each word's count, or rare words would claim whatever stands near them.
 _REACH = 100  # Links stay this near the diagonal, so time is linear in a segment's length.
+_LOOK_AHEAD = 6
+_CACHE_LINE = 16  # In tokens.
 
 
 class TranslationTable(NamedTuple):
@@ -116,6 +119,17 @@ def _closeness(corpus: _Corpus, occurrence: int, token: int) -> float:
 
 
 @leaf
+def _tokens(corpus: _Corpus, occurrence: int, values: np.ndarray) -> tuple[np.uint64, np.uint64]:
+    """The occurrence's range of target tokens. Those of a later one, far off in memory, start to load."""
+    ahead = min(occurrence + _LOOK_AHEAD, len(corpus.start) - 1)
+    for token in range(corpus.start[ahead], corpus.end[ahead] + _CACHE_LINE - 1, _CACHE_LINE):
+        prefetch(corpus.words, token)
+        prefetch(corpus.target_lean, token)
+        prefetch(values, token)
+    return np.uint64(corpus.start[occurrence]), np.uint64(corpus.end[occurrence])
+
+
+@leaf
 def _spread_row(table: TranslationTable, source: int, factor: float, row: np.ndarray) -> None:
     for entry in range(table.offsets[source], table.offsets[source + 1]):
         row[table.targets[entry]] = factor * table.probabilities[entry]
@@ -126,8 +140,8 @@ def _count(corpus: _Corpus, source: int, weights: np.ndarray, counts: np.ndarray
     """Sum the weighted prior for each target word. Those met are listed in `met`, and counted."""
     size = 0
     for occurrence in range(corpus.first_occurrence[source], corpus.first_occurrence[source + 1]):
-        for token in range(corpus.start[occurrence], corpus.end[occurrence]):
-            word = corpus.words[token]
+        for token in range(*_tokens(corpus, occurrence, weights)):
+            word = np.uint32(corpus.words[token])
             met[size] = word
             size += counts[word] == 0
             counts[word] += weights[token] * _closeness(corpus, occurrence, token)
@@ -169,8 +183,8 @@ def _reestimate(
         _append_row(learnt, source, counts, met, size)
         _spread_row(learnt, source, 1.0, row)
         for occurrence in range(corpus.first_occurrence[source], corpus.first_occurrence[source + 1]):
-            for token in range(corpus.start[occurrence], corpus.end[occurrence]):
-                sums[token] += row[corpus.words[token]] * _closeness(corpus, occurrence, token)
+            for token in range(*_tokens(corpus, occurrence, sums)):
+                sums[token] += row[np.uint32(corpus.words[token])] * _closeness(corpus, occurrence, token)
         _spread_row(learnt, source, 0.0, row)
 
 
@@ -180,7 +194,7 @@ def _link(corpus: _Corpus, table: TranslationTable, best: np.ndarray, links: np.
     for source in range(len(table.offsets) - 1):
         _spread_row(table, source, 1.0, row)
         for occurrence in range(corpus.first_occurrence[source], corpus.first_occurrence[source + 1]):
-            for token in range(corpus.start[occurrence], corpus.end[occurrence]):
+            for token in range(*_tokens(corpus, occurrence, best)):
                 score = row[corpus.words[token]] * _closeness(corpus, occurrence, token)
                 if score > best[token]:
                     best[token], links[token] = score, corpus.position[occurrence]

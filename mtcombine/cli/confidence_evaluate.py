@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
         raise MtcombineError("give --tags, --hter or --scores to compare with; --plot needs --tags")
     inputs = shared.open_columns(files, None, args.encoding)
     check_outputs([args.plot], [args.details, *inputs.paths])
-    records = list(read_details(args.details, words=bool(args.tags)))
+    records = list(read_details(args.details))
     labels: dict[str, Any] = {
         name: lines if any(lines[len(records) :]) else lines[: len(records)]
         for name, lines in inputs.columns().systems.items()

@@ -77,5 +77,5 @@ def _write_wmt_files(args: argparse.Namespace) -> None:
         write_lines(args.tags_out, (format_tags(line, args.gaps) for line in tags))
     for path, origin in ((args.scores_out, 0), (args.hter_out, 1)):
         if path:
-            scores = (record.score for record in read_details(args.output, words=False))
+            scores = (record.score for record in read_details(args.output))
             write_lines(path, (f"{abs(origin - score):.6f}" for score in scores))

@@ -12,6 +12,7 @@ from mtcombine.confidence.evaluation import Curve
 from mtcombine.confidence.evidence import Segments
 from mtcombine.confidence.examples import FOLDS, Examples, Material, cross_fit
 from mtcombine.confidence.features import Matrices, describe_segments
+from mtcombine.confidence.guessing import place_labels
 from mtcombine.confidence.history import History, Slots
 from mtcombine.confidence.knowledge import Knowledge
 from mtcombine.confidence.units import Pairs, Text
@@ -74,6 +75,8 @@ class DefaultScorer:
         examples, whole = _with_omissions(material.examples, random)
         target = examples.segments.pairs.target
         knowledge, matrices = _cross_fit_knowledge(material._replace(examples=examples), jobs)
+        if material.guessed_labels:
+            examples = examples._replace(ok=_guessed(examples, matrices.units, whole, random))
         history, recalled = _cross_fit_history(examples, matrices.places, whole)
         rows, segment = _Rows.of(matrices, recalled, target), target.rows.row_of_values()
         del matrices, recalled
@@ -150,6 +153,16 @@ def _with_omissions(examples: Examples, random: np.random.Generator) -> tuple[Ex
     kept: Ragged = places.where((position < 0) | (position >= lost[row]))
     enlarged = examples.take(segments, kept)
     return enlarged._replace(scores=enlarged.scores * (1 - lost / words)), whole
+
+
+def _guessed(
+    examples: Examples, features: np.ndarray, whole: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    places, ok = examples.segments.pairs.target.places(np.flatnonzero(whole)), examples.ok.copy()
+    ok[places.values] = place_labels(
+        ok[places.values], features[places.values], places, examples.scores[whole], random
+    )
+    return ok
 
 
 def _cross_fit_knowledge(material: Material, jobs: int | None) -> tuple[list[Knowledge], Matrices]:

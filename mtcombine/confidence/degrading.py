@@ -163,7 +163,7 @@ def _links_of(alignments: Sequence[Links], sources: Ragged, targets: Ragged) -> 
 
 
 def _recased(replacements: np.ndarray, originals: np.ndarray, target: _Side) -> np.ndarray:
-    """Spell lower-case replacements as the text most often does, with a capital where the original has one."""
+    """Spell replacements as the text most often does, with a capital where the original has one."""
     words = list(target.words)
     counts = np.bincount(target.rows.values, minlength=len(words))
     usual = list(target.lowered)

@@ -1,25 +1,18 @@
 """Segments to judge, with what the user knows beside their text: log probabilities and feature columns."""
 
-import difflib
-import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mtcombine.confidence.labels import Origin, check_counts
-from mtcombine.confidence.units import Pairs, Text, plain_spelling, text_of_lines, text_of_words
+from mtcombine.confidence.subwords import logprob_columns
+from mtcombine.confidence.units import Pairs, text_of_lines, text_of_words
 from mtcombine.formats.tags import parse_numbers
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.ragged import Ragged, offsets_of, spans
-from mtcombine.text.traits import fold
+from mtcombine.runtime.ragged import Ragged
 
 NumberLines = Sequence[str] | Sequence[Sequence[float]]  # A segment's numbers, as a line or as a list.
-
-_LEAST_LIKENESS = 0.6
-_LOWEST_LOGPROB = -100.0
-_MARKERS = frozenset(["</s>", "<s>", "<pad>", "<|endoftext|>", "<|im_end|>"])
-_SPACE_MARKS = str.maketrans("", "", "▁Ġ ")
 
 
 class Evidence(NamedTuple):
@@ -79,8 +72,9 @@ def build_segments(
     check_given(evidence, layout)
     pairs = Pairs(text_of_lines(sources), text_of_words(words))
     unit_columns, segment_columns = ([columns] for columns in Segments.plain(pairs)[1:])
-    if layout.logprobs:
-        of_units, of_ends = _logprob_columns(pairs.target, evidence, origin)
+    if evidence.subwords is not None:
+        logprobs = [_numbers(evidence, "logprobs", index, origin) for index in range(len(words))]
+        of_units, of_ends = logprob_columns(pairs.target, evidence.subwords, logprobs, origin)
         unit_columns.append(of_units)
         segment_columns.append(of_ends)
     if layout.word_features:
@@ -128,71 +122,3 @@ def _feature_rows(
             )
         values += numbers
     return np.clip(values, -1e30, 1e30).reshape(-1, width)  # Larger ones would overflow float32 when summed.
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def _piece_letters(piece: str) -> str:
-    if piece in _MARKERS:
-        return ""
-    return fold(plain_spelling(piece.removesuffix("@@"))).translate(_SPACE_MARKS)
-
-
-def _logprob_columns(target: Text, evidence: Evidence, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
-    """Columns for units, from the pieces that each overlaps, and for segments."""
-    spellings = list(map(_piece_letters, target.spellings))
-    units = [spellings[number] for number in target.rows.values.tolist()]
-    logprobs: list[float] = []
-    piece_ends: list[np.ndarray] = [np.empty(0, np.int64)]
-    whole = np.zeros((target.rows.size, 3))
-    unit_offsets = offsets_of(list(map(len, units)))
-    for index, (start, end) in enumerate(zip(target.rows.offsets, target.rows.offsets[1:], strict=False)):
-        if start < end:
-            pieces, values = _read_pieces(evidence, index, origin)
-            ends = _place_pieces(pieces, "".join(units[start:end]), origin, index)
-            piece_ends.append(unit_offsets[start] + ends)
-            logprobs += values[: len(pieces)]
-            whole[index] = sum(values) / len(values), sum(values), sum(values[len(pieces) :])
-    if not units:
-        return np.empty((0, 5)), whole
-    ends = np.concatenate(piece_ends)
-    # The clipping keeps units without letters inside their own segment's pieces.
-    segment, bounds = target.rows.row_of_values(), np.cumsum(list(map(len, piece_ends)))
-    first = np.clip(
-        np.searchsorted(ends, unit_offsets[:-1], "right"), bounds[segment], bounds[segment + 1] - 1
-    )
-    last = np.clip(np.searchsorted(ends, unit_offsets[1:], "left"), first, bounds[segment + 1] - 1)
-    overlapped = spans(np.array(logprobs), first, last + 1)
-    starts, counts = overlapped.offsets[:-1], overlapped.lengths()
-    total, least = np.add.reduceat(overlapped.values, starts), np.minimum.reduceat(overlapped.values, starts)
-    return np.column_stack([total, total / counts, least, overlapped.values[starts], counts]), whole
-
-
-def _read_pieces(evidence: Evidence, index: int, origin: Origin) -> tuple[list[str], list[float]]:
-    assert evidence.subwords is not None
-    pieces, values = evidence.subwords[index].split(), _numbers(evidence, "logprobs", index, origin)
-    if not pieces or len(values) - len(pieces) not in (0, 1):
-        raise MtcombineError(
-            f"{origin.line('logprobs', index)}: {len(values)} numbers do not fit the {len(pieces)} pieces in "
-            f"{origin.name('subwords')}; give one for each piece, and perhaps one for the end"
-        )
-    if max(values) > 1e-3:
-        raise MtcombineError(
-            f"{origin.line('logprobs', index)}: {max(values):g} is above 0; give log probabilities"
-        )
-    spoken = len(pieces) - (len(pieces) > 1 and pieces[-1] in _MARKERS)
-    return list(map(_piece_letters, pieces[:spoken])), [max(value, _LOWEST_LOGPROB) for value in values]
-
-
-def _place_pieces(pieces: list[str], letters: str, origin: Origin, index: int) -> np.ndarray:
-    """Where each piece ends in the translation's `letters`, which a detokeniser may have changed a little."""
-    ends, joined = np.cumsum(list(map(len, pieces))), "".join(pieces)
-    if joined == letters:
-        return ends
-    matcher = difflib.SequenceMatcher(None, joined, letters, autojunk=len(letters) > 2000)
-    if matcher.ratio() < _LEAST_LIKENESS and len(letters) > 20:
-        raise MtcombineError(
-            f"{origin.line('subwords', index)}: these pieces do not spell the translation in "
-            f"{origin.name('translations')}; give the same segments in the same order"
-        )
-    corners = [(0, 0), *((end, other_end) for _, _, end, _, other_end in matcher.get_opcodes())]
-    return np.rint(np.interp(ends, *zip(*corners, strict=True))).astype(np.int64)

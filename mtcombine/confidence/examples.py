@@ -39,7 +39,7 @@ class Material(NamedTuple):
     examples: Examples  # In the order of their folds.
     corpus: Pairs | None  # Shares no segment with the examples, so one model of it serves them all.
     pool: Pairs | None  # Holds the examples' references, so each fold needs its own model.
-    guessed_labels: bool  # The labels were drawn by chance to fit the scores.
+    guessed_labels: bool  # The labels only fit the scores, and a preset should place them better.
     lang: str | None
 
 

@@ -11,6 +11,7 @@ from mtcombine.confidence.boosting import Calibration
 from mtcombine.confidence.evaluation import Curve
 from mtcombine.confidence.evidence import Segments
 from mtcombine.confidence.examples import Material, cross_fit
+from mtcombine.confidence.guessing import place_labels
 from mtcombine.confidence.measures import SEGMENT_MEASURES, WORD_MEASURES, Measures
 from mtcombine.confidence.svm import Range, Svm, data_lines, fit, grid_search
 from mtcombine.confidence.units import Pairs
@@ -109,7 +110,10 @@ class PaperScorer:
         examples, target = material.examples, material.examples.segments.pairs.target
         measures, of_words, of_segments = _measure(material, jobs)
         is_dev = examples.folds % 2 == 1
-        labels = np.where(examples.word_labels(), 1, -1)
+        ok = examples.word_labels()
+        if material.guessed_labels:
+            ok = place_labels(ok, of_words, target.words(), examples.scores, random)
+        labels = np.where(ok, 1, -1)
         word_data = _split(Data(of_words, labels), is_dev[target.words().row_of_values()], random)
         segment_data = _split(Data(of_segments, examples.scores), is_dev, random)
         words = fit_classifier(*word_data, int(random.integers(1 << 30)), jobs)

@@ -9,6 +9,7 @@ from mtcombine.confidence.columns import means
 from mtcombine.confidence.degrading import PAPER_BLEU, Corpus, clean_corpus, degrade
 from mtcombine.confidence.evidence import Evidence, Layout, NumberLines, build_segments, find_layout
 from mtcombine.confidence.examples import Examples, Material, assign_folds, marks_of, unseen
+from mtcombine.confidence.guessing import draw_labels
 from mtcombine.confidence.labels import (
     Origin,
     check_counts,
@@ -187,7 +188,7 @@ def _read_labels(
             raise MtcombineError(
                 f"{name} gives every segment the same score; training needs good and bad ones"
             )
-        ok = random.random(sum(lengths)) < np.repeat(scores, lengths)
+        ok = draw_labels(np.array(lengths, np.int64), scores, random)
     return ok, scores
 
 

@@ -70,3 +70,10 @@ def test_a_cut_file_is_refused(trees, tmp_path, size):
 def test_a_matrix_of_another_width_is_refused(trees):
     with pytest.raises(MtcombineError, match="take 6 features, not 5"):
         trees.predict(np.zeros((1, 5), np.float32))
+
+
+def test_the_mean_of_models(trees):
+    features, target = sample(2)
+    other = Trees.from_sklearn(HistGradientBoostingRegressor(max_iter=9).fit(features, target))
+    wanted = (trees.predict(features) + other.predict(features)) / 2
+    assert Trees.mean_of([trees, other]).predict(features) == pytest.approx(wanted)
