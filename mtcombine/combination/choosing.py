@@ -15,7 +15,7 @@ from mtcombine.runtime.numbering import number_keys
 from mtcombine.runtime.ragged import Ragged, concatenate
 
 RETRY_CANDIDATES = 50
-_PRICE_OF_CLASH = 2.0  # in expected n-gram matches
+_PRICE_OF_CLASH = 1.5  # in expected n-gram matches
 
 
 class Offers(NamedTuple):
