@@ -46,22 +46,24 @@ def report_agreement(ours_path: Path, moses_path: Path) -> None:
     print(f"  a value beyond 1e-3 + 1e-5 |value|: {unequal} of {shared} shared hypotheses")
 
 
-def compare(folder: Path, moses: str, threads: int, scratch: Path) -> None:
+def compare(folder: Path, moses: str, threads: int, segments: int | None, scratch: Path) -> None:
     print(folder)
+    source = scratch / "input"
+    source.write_bytes(b"".join((folder / "input").read_bytes().splitlines(keepends=True)[:segments]))
     switches = ["-f", folder / "moses.ini", "-threads", threads, "-v", 0]
-    measure([DECODER, *switches, "-n-best-list", scratch / "ours", 1], stdin=folder / "input")  # Compiles.
+    measure([DECODER, *switches, "-n-best-list", scratch / "ours", 1], stdin=source)  # Compiles.
     for size in 1, NBEST:
         results = []
         for name, program in ("moses", moses), ("ours", DECODER):
             listing = ["-n-best-list", scratch / name, size, "distinct"]
-            result = measure([program, *switches, *listing * (size > 1)], stdin=folder / "input")
+            result = measure([program, *switches, *listing * (size > 1)], stdin=source)
             results.append(result)
             print(f"  {size:3}-best {name:5} {result[0]:7.2f} s {result[1]:7.2f} CPU s {result[2]:6.0f} MB")
         wall, cpu, memory = (theirs / ours for theirs, ours in zip(*results, strict=True))
         print(f"  {size:3}-best ratio {wall:7.2f} x {cpu:7.2f}     x {memory:6.2f} x")
     for name, program in ("moses", moses), ("ours", DECODER):
         listing = ["-n-best-list", scratch / name, NBEST, "distinct", "-include-segmentation-in-n-best"]
-        measure([program, *switches, *listing], stdin=folder / "input")
+        measure([program, *switches, *listing], stdin=source)
     report_agreement(scratch / "ours", scratch / "moses")
 
 
@@ -70,10 +72,11 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--moses", required=True)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--segments", type=int, help="decode only so many; Moses reorders slowly")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for folder in args.folders:
-            compare(folder, args.moses, args.threads, Path(scratch))
+            compare(folder, args.moses, args.threads, args.segments, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,10 @@ from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.interning import Interner, intern, interned_words, new_interner, reserve
 from mtcombine.runtime.intrinsics import int64, load_eight
 from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.progress import notice
 from mtcombine.runtime.ragged import Ragged, offsets_of
 from mtcombine.runtime.scanning import (
+    CARRIAGE_RETURN,
     LINE_FEED,
     SPACE,
     byte_at,
@@ -61,6 +63,8 @@ def read_phrase_table(path: PathLike, score_count: int) -> PhraseTable:
     blocks, first_line = [_new_block(0, 0, score_count)], 1
     for data in line_blocks(read_blocks(path)):
         lines = int(np.count_nonzero(data == LINE_FEED))
+        if lines == 1 and (data[:-2] == CARRIAGE_RETURN).any():
+            raise MtcombineError(f"{shown(path)} ends its lines with CR alone; save it with LF line ends")
         words = int(np.count_nonzero(data <= SPACE)) + lines  # A word ends at a blank, or ends its field.
         sources, targets = reserve(sources, words, len(data)), reserve(targets, words, len(data))
         block = _new_block(min(lines, len(data) // (2 * score_count + 1) + 1), words, score_count)
@@ -72,6 +76,8 @@ def read_phrase_table(path: PathLike, score_count: int) -> PhraseTable:
         blocks.append(_Block._make(array[:size].copy() for array, size in zip(block, sizes, strict=True)))
         first_line += lines
     whole = _Block._make(map(np.concatenate, zip(*blocks, strict=True)))
+    if not len(whole.scores):
+        notice(f"the phrase table {shown(path)} is empty")
     with np.errstate(divide="ignore"):
         features = np.maximum(np.log(whole.scores, out=whole.scores), LOWEST_SCORE, out=whole.scores)
     return PhraseTable(

@@ -150,6 +150,13 @@ def test_files_as_people_save_them_give_the_same(decoder):
     assert decoder()[1] == text_of("plain.recorded-best")
 
 
+def test_a_table_with_cr_line_ends_or_no_entries_is_not_misread_in_silence(decoder):
+    Path("phrase-table").write_bytes(Path("phrase-table").read_bytes().replace(b"\n", b"\r"))
+    assert "CR alone" in decoder()[2]
+    Path("phrase-table").write_bytes(b"")
+    assert "phrase-table is empty" in decoder()[2]
+
+
 def test_the_function_takes_strings():
     config = read_config("plain.ini")
     assert translate(config, ["das haus ist klein", ""]) == ["the house is small", ""]
