@@ -15,6 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "decoded", nargs="?", default=STDIN, metavar="FILE", help="Moses' 1-best or n-best (default: stdin)"
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="a segment a line (default: stdout)")
+    parser.add_argument(
+        "--config", metavar="MOSES_INI", help="the moses.ini that was decoded, if it was tuned"
+    )
     add_jobs(parser)
 
 
@@ -29,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
         )
     read_manifest(args.export)
     decoded = "/dev/stdin" if args.decoded == STDIN else args.decoded
-    check_outputs([args.output], [decoded, *earlier_files(args.export)])
-    texts = restore(args.export, iterate_raw_lines(args.decoded), jobs=args.jobs, origin=shown(args.decoded))
+    check_outputs([args.output], [decoded, args.config, *earlier_files(args.export)])
+    lines = iterate_raw_lines(args.decoded)
+    texts = restore(args.export, lines, config=args.config, jobs=args.jobs, origin=shown(args.decoded))
     write_lines(args.output, texts)

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,7 +99,7 @@ def _format_stretch(
     texts = [
         format_phrase_table(spread, spell(factored), stretch.start),
         _joined(source_lines(spread, stretch.start)),
-        *([_joined(stretch.spread(format_plf(lattices, words)))] if with_plf else []),
+        *([_joined(format_plf(_below_one(spread), words))] if with_plf else []),
     ]
     return texts, _Summary(
         make_legend(space, setting.model.weights, setting.systems),
@@ -127,7 +127,12 @@ def _for_moses(lattices: Lattices, stretch: Stretch) -> Lattices:
     return lattices._replace(lengths=lengths, first_option=first_option, features=features)
 
 
-def _joined(lines: Sequence[str]) -> bytes:
+def _below_one(lattices: Lattices) -> Lattices:
+    """Moses clips an arc's scores to 1, so each feature is lowered by 1, and a last one counts those 1s."""
+    return lattices._replace(features=np.pad(lattices.features, ((0, 0), (0, 1))) - 1)
+
+
+def _joined(lines: Iterable[str]) -> bytes:
     return "".join([f"{line}\n" for line in lines]).encode(errors="surrogateescape")
 
 

@@ -1,6 +1,6 @@
 """How rows map to Moses' lines: one each, and an empty one where there is nothing to search."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +20,6 @@ class Stretch(NamedTuple):
     end: int
     lines: np.ndarray
     rows: list[Row]
-
-    def spread(self, texts: Iterable[str]) -> list[str]:
-        """A text for each line, given those of the searched ones."""
-        of_line = dict(zip(self.lines.tolist(), texts, strict=True))
-        return [of_line.get(line, "") for line in range(self.start, self.end)]
 
 
 def is_searched(row: Row) -> bool:

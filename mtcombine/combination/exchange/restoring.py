@@ -9,6 +9,7 @@ import numpy as np
 from mtcombine.combination.choosing import Offers, Outputs, choose_outputs, first_lines
 from mtcombine.combination.exchange.candidates import make_offers, read_candidates
 from mtcombine.combination.exchange.folder import read_manifest, read_model, read_rows
+from mtcombine.combination.exchange.importing import import_weights
 from mtcombine.combination.exchange.lines import Stretch, build_space, cut_stretches, open_setting
 from mtcombine.combination.model import Model
 from mtcombine.combination.setting import Setting
@@ -23,15 +24,24 @@ Result = TypeVar("Result")
 
 
 def restore(
-    folder: PathLike, output: Iterable[str], *, jobs: int | None = None, origin: str = "Moses' output"
+    folder: PathLike,
+    output: Iterable[str],
+    *,
+    config: PathLike | None = None,
+    jobs: int | None = None,
+    origin: str = "Moses' output",
 ) -> list[str]:
-    """Finished text from the lines of Moses' 1-best or n-best output, which messages call `origin`."""
+    """Finished text from the lines of Moses' 1-best or n-best output, which messages call `origin`.
+
+    If Moses ran with other weights, give its moses.ini as `config`: they also choose among fallbacks.
+    """
     if isinstance(output, str):
         raise MtcombineError("give Moses' output as a list of lines, not as one string")
     manifest = read_manifest(folder)
     rows = read_rows(folder, manifest)
     candidates = read_candidates(output, rows, origin)
-    model = _without_lattices(read_model(folder), "source" in manifest.in_use)
+    model = import_weights(config, folder) if config else read_model(folder)
+    model = _without_lattices(model, "source" in manifest.in_use)
     setting = open_setting(model, manifest.names, rows, None, {"detokenize": manifest.detokenize})
     texts = finish_rows(setting, rows, candidates, lambda _, outputs: outputs.texts, origin, jobs)
     return [row.locked_text if row.locked else texts.get(line, "") for line, row in enumerate(rows)]
