@@ -15,7 +15,6 @@ from mtcombine.runtime.numbering import number_keys
 from mtcombine.runtime.ragged import Ragged, concatenate
 
 RETRY_CANDIDATES = 50
-_PRICE_OF_CLASH = 1.5  # in expected n-gram matches
 
 
 class Offers(NamedTuple):
@@ -103,9 +102,19 @@ def _preference(space: SearchSpace, weights: Weights, offers: Offers, is_backbon
         competes = is_backbone.copy()
         competes[order[np.diff(classes, axis=0, prepend=-1).any(axis=1)]] = True
         rivals = np.flatnonzero(competes & ~barred)
-        price = _PRICE_OF_CLASH * np.mean([abs(weights.get(name, 0)) for name in MISSED_NGRAMS])
+        price = _price_of_clash(space, weights)[offers.segment[rivals]]
         cost[rivals] = price * clashes[rivals] - space.score(weights, *_take(offers, rivals))
     return np.lexsort((clashes, cost, losses, barred, offers.segment))
+
+
+def _price_of_clash(space: SearchSpace, weights: Weights) -> np.ndarray:
+    """As many expected n-gram matches as the odds that a word of the segment's inputs is right.
+
+    The better the inputs, the more a reader has to lose by a splice that breaks their grammar.
+    """
+    assert space.ngram_scores
+    doubt = np.maximum(space.ngram_scores.doubt, 0.1)
+    return (1 - doubt) / doubt * np.mean([abs(weights.get(name, 0)) for name in MISSED_NGRAMS])
 
 
 def _judge(space: SearchSpace, offers: Offers) -> Verdicts:

@@ -12,7 +12,7 @@ from mtcombine.combination.ngrams import Ngrams, Occurrences
 from mtcombine.runtime.kernels import kernel
 from mtcombine.text.traits import Trait
 
-_LONGEST_FUNCTION_WORD = 4
+_LONGEST_FUNCTION_WORD = 5
 _REACH = 25  # tokens
 _EXEMPT = -1  # Shares a system with every bigram.
 

@@ -12,6 +12,7 @@ import numpy as np
 from mtcombine.combination.clashes import ClashFinder
 from mtcombine.combination.evidence import Evidence
 from mtcombine.combination.ngrams import Ngrams, Occurrences, index_ngrams
+from mtcombine.combination.segments import MAX_TOKENS
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.numbering import extend_hash, hash_rows, number_keys
 from mtcombine.runtime.ragged import Ragged
@@ -52,8 +53,10 @@ class Inspector:
 
         self._word_bounds = self._bound_words(evidence.folded)
         self._clash_finder = ClashFinder(evidence)
-        kept = segments.has(Trait.NUMBER | Trait.URL | Trait.MARKUP).any()
-        self._value_bounds = self._bound_values(index_ngrams(segments, "value", 1)) if kept else None
+        self._number_bounds = self._markup_bounds = None
+        if segments.has(Trait.NUMBER | Trait.URL | Trait.MARKUP).any():
+            self._values = index_ngrams(segments, "value", 1)
+            self._number_bounds, self._markup_bounds = self._bound_values(self._values)
         sizes = self._sizes(segments.rows).reshape(2, *present.shape)
         self._least_sizes = np.where(self._trusted, sizes, _UNBOUNDED).min(axis=2)
         self._inputs = number_keys(_keys(segments.rows, segments.segment_of_row))
@@ -70,11 +73,13 @@ class Inspector:
         flawed |= self._sound_marks.find(_keys(marks, segment)) < 0
         flawed &= self._inputs.find(_keys(lines, segment)) < 0
         losses = np.zeros(lines.size, np.int64)
-        if self._value_bounds:
-            losses += self._value_bounds.violations(self._value_bounds.ngrams.find(lines, segment), segment)
-        if self._tag_places:
+        if self._number_bounds and self._markup_bounds:
+            values = self._values.find(lines, segment)
+            losses += self._markup_bounds.violations(values, segment)
             for line in np.flatnonzero(np.isin(segment, list(self._tag_places))).tolist():
                 losses[line] += tag_places(self._spell(marks, line)) != self._tag_places[segment[line]]
+            # Markup comes first: without it, a program that uses the text breaks.
+            losses = losses * MAX_TOKENS + self._number_bounds.violations(values, segment)
         return Verdicts(flawed, losses, self._clash_finder.count(folded))
 
     def _trusted_counts(self, index: Ngrams, span: slice) -> np.ndarray:
@@ -95,16 +100,20 @@ class Inspector:
         low[: len(is_word)] = is_word & (self._reached_by(folded, (5 * self._trusted_count + 5) // 6) > 0)
         return _Bounds(folded, low, np.where(limited, most, np.int32(_UNBOUNDED)))
 
-    def _bound_values(self, values: Ngrams) -> _Bounds:
-        """The numbers and URLs of most trusted lines; exactly the source's markup, or else theirs."""
+    def _bound_values(self, values: Ngrams) -> tuple[_Bounds, _Bounds]:
+        """The numbers and URLs of most trusted lines; and exactly the source's markup, or at least theirs."""
         segments = self._segments
         usual = self._reached_by(values, self._trusted_count // 2 + 1)
-        low = np.minimum(usual, 1) * segments.has(Trait.NUMBER | Trait.URL)[values.words]
+        unbounded = np.full_like(usual, _UNBOUNDED)
+        numbers = _Bounds(
+            values, np.minimum(usual, 1) * segments.has(Trait.NUMBER | Trait.URL)[values.words], unbounded
+        )
         markup = segments.has(Trait.MARKUP)[values.words]
         if segments.source is None:
-            return _Bounds(values, np.where(markup, usual, low), np.full_like(low, _UNBOUNDED))
-        wanted = values.find(segments.source, np.arange(segments.count)).counts(len(values), 1)[:, 0]
-        return _Bounds(values, np.where(markup, wanted, low), np.where(markup, wanted, np.int32(_UNBOUNDED)))
+            return numbers, _Bounds(values, usual * markup, unbounded)
+        found = values.find(segments.source, np.arange(segments.count))
+        wanted = found.counts(len(values), 1)[:, 0].astype(np.int32)
+        return numbers, _Bounds(values, wanted * markup, np.where(markup, wanted, unbounded))
 
     def _sizes(self, lines: Ragged) -> np.ndarray:
         return np.array([lines.lengths(), lines.sums(self._segments.described["length"][lines.values])])

@@ -102,7 +102,9 @@ def encode_segments(
     described["traits"][[BEGIN, END]] = described["length"][[BEGIN, END]] = 0
     if tokenizer.protect:
         protected = {word for line in (*split, *(source or ())) for word in tokenizer.protected(line)}
-        described["traits"][[words[word] for word in protected]] |= (Trait.MARKUP | Trait.CONTENT).value
+        numbers = [words[word] for word in protected]
+        described["traits"][numbers] |= (Trait.MARKUP | Trait.CONTENT).value
+        described["value"][numbers] = described["exact"][numbers]
     return Segments(
         lines, rows, pieces.values, list(piece_numbers), source_rows, reference_rows, list(words), described
     )

@@ -1,0 +1,155 @@
+"""The default model's n-grams, lattices and features, against plain definitions."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from flaw_oracle import flaws, trigrams
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mtcombine
+from mtcombine.combination.aligning import Aligner
+from mtcombine.combination.corpus import make_corpus
+from mtcombine.combination.model import untuned_model
+from mtcombine.combination.setting import Setting
+from mtcombine.combination.space import segment_of
+from mtcombine.combination.splices import find_splices
+from mtcombine.runtime.ragged import ragged
+
+WORDS = ["the", "a", "not", "house", "houses", "garden", "green", "river", "12", ",", ".", "(", ")", '"']
+
+
+@st.composite
+def related_lines(draw, most=6):
+    """Edited copies of one line, as systems' translations are."""
+    base = draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=14))
+    edit = st.tuples(st.integers(0, 14), st.integers(0, 2), st.lists(st.sampled_from(WORDS), max_size=2))
+    lines = []
+    for edits in draw(st.lists(st.lists(edit, max_size=3), min_size=1, max_size=most)):
+        words = list(base)
+        for start, length, replacement in edits:
+            words[start : start + length] = replacement
+        lines.append(" ".join(words or base))
+    return lines
+
+
+def space_of(lines):
+    model, corpus = untuned_model(), make_corpus([[line] for line in lines], None)
+    setting = Setting(model, list(corpus.systems), False, None, {})
+    batch = setting.prepare(corpus.rows)
+    return setting.space(batch, model.classifier.confidences(batch.evidence))
+
+
+def spell_ngrams(space):
+    ngrams, words = space.evidence.ngrams, space.evidence.segments.words
+    spelled = []
+    for prefix, word in zip(ngrams.prefix, ngrams.word, strict=True):
+        spelled.append((*(spelled[prefix] if prefix >= 0 else ()), words[word].strip()))
+    return spelled
+
+
+def ngrams_of(line, order):
+    words = ["<s>", *line.split(), "</s>"]
+    return [tuple(words[start : start + order]) for start in range(len(words) - order + 1)]
+
+
+def candidates(space, count=200):
+    found = space.search(untuned_model().weights, count)
+    lines = space.evidence.ngrams.as_words(found.words)
+    texts = [
+        " ".join(space.evidence.segments.words[word] for word in lines.row(at)) for at in range(lines.size)
+    ]
+    return texts, found, space.feature_values(lines, segment_of(found), found.features)
+
+
+def allowed(lines):
+    space = space_of(lines)
+    texts, _, values = candidates(space)
+    return {text for text, row in zip(texts, values, strict=True) if row[space.features.index("unseen")] == 0}
+
+
+@given(related_lines())
+def test_ngram_counts_equal_a_counters(lines):
+    space = space_of(lines)
+    spelled = spell_ngrams(space)
+    for line, counts in zip(lines, space.evidence.ngrams.counts.T, strict=True):
+        wanted = Counter(ngram for order in range(1, 5) for ngram in ngrams_of(line, order))
+        assert {ngram: count for ngram, count in zip(spelled, counts, strict=True) if count} == wanted
+
+
+@given(related_lines())
+def test_features_are_sums_over_ngrams_and_add_up_to_the_score(lines):
+    space = space_of(lines)
+    confidence = dict(zip(spell_ngrams(space), space.confidences, strict=True))
+    texts, found, values = candidates(space, 20)
+    assert values @ space.vector(untuned_model().weights) == pytest.approx(found.scores, abs=0.01)
+    for text, row in zip(texts, values, strict=True):
+        value = dict(zip(space.features, row, strict=True))
+        for order in 2, 3, 4:
+            expected = sum(confidence.get(ngram, 0) for ngram in ngrams_of(text, order))
+            assert value[f"missed{order}"] == pytest.approx(expected - len(text.split()) - 1, abs=1e-3)
+        assert (value["unseen"] == 0) == (trigrams(text) <= set().union(*map(trigrams, lines)))
+
+
+@given(related_lines())
+def test_no_output_has_a_flaw(lines):
+    assert flaws(mtcombine.combine_segment(lines).text, lines, lines) == []
+
+
+def test_good_parts_of_two_lines_can_be_joined():
+    assert "green house by the wide river" in allowed(
+        ["green house by the long river", "small house by the wide river"]
+    )
+
+
+def test_no_cut_separates_a_moved_word_from_its_twin():
+    lines = ["today we will go to the house again", "first we will go to the house today"]
+    assert allowed(lines) == set(lines)
+
+
+def test_a_phrase_replaces_only_one_with_as_many_content_words():
+    segments = space_of(
+        ["we saw a green house by the river , so", "we saw a house by the stream , so"]
+    ).evidence.segments
+    pairs = np.array([[1, 0]], np.int32)
+    splices = find_splices(segments, pairs, Aligner(full_terp=False).align(segments, pairs))
+    words = [segments.words[word] for word in segments.rows.values]
+    assert {" ".join(words[start:end]) for start, end in zip(splices.start, splices.end, strict=True)} == {
+        "river",
+        "we saw a green house by the river ,",  # A whole clause may differ in content.
+    }
+
+
+def judge(lines, text):
+    space = space_of(lines)
+    words = space.evidence.segments.words
+    return space.inspector.judge(
+        ragged([[words.index(word) for word in text.split()]]), np.zeros(1, np.int64)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "flawed"),
+    [
+        ("we do not sell ( green ) tea", False),
+        ("we do not sell ( green ) green tea", True),
+        ("we do now sell ( green ) tea", True),
+        ("we do not sell ( green tea now", True),
+        ("we do not sell green tea", True),
+    ],
+)
+def test_flaws(text, flawed):
+    lines = [
+        "we do not sell ( green ) tea now",
+        "we do not offer ( green ) tea",
+        "we do not sell ( fresh ) tea",
+    ]
+    assert judge(lines, text).flawed[0] == flawed
+
+
+def test_grammar_at_a_distance_clashes_but_a_choice_of_nouns_does_not():
+    lines = ["er hat gestern einen Plan gefasst", "er heckte gestern einen Plan aus"]
+    assert judge(lines, "er hat gestern einen Plan aus").clashes[0] == 1
+    lines = ["the doctor went into the garden", "the physician went into the courtyard"]
+    assert judge(lines, "the doctor went into the courtyard").clashes[0] == 0

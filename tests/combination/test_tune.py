@@ -1,0 +1,125 @@
+import json
+import shutil
+
+import pytest
+import synthetic
+
+from mtcombine import Model, MtcombineError, combine, combine_with_details, read_lines, score, tune
+from mtcombine.lm.estimation import estimate
+
+RATES = {"fair": 0.25, "good": 0.15, "poor": 0.35, "junk": 1.0}
+WANTED, UNSEEN = synthetic.references(80), synthetic.references(60, seed=1)
+
+
+def with_copies(lines, seed):
+    """The worst system is also the majority, so only a model that knows the names can do well."""
+    systems = synthetic.systems(lines, RATES, seed)
+    return systems | {f"copy{number}": systems["junk"] for number in range(3)}
+
+
+def bleu(lines, wanted):
+    return score({"": lines}, [wanted], metrics=["bleu"]).systems[""]["bleu"].score
+
+
+@pytest.fixture(scope="module")
+def model():
+    return tune(with_copies(WANTED, 0), [WANTED])
+
+
+def test_tuning_sees_through_a_junk_majority(model):
+    systems = with_copies(UNSEEN, 1)
+    tuned = bleu(combine(systems, model=model), UNSEEN)
+    assert model.systems[:3] == ("good", "fair", "poor")
+    assert tuned > max(bleu(systems["good"], UNSEEN), bleu(combine(systems), UNSEEN)) + 4
+    assert model.estimate.best_bleu == pytest.approx(bleu(with_copies(WANTED, 0)["good"], WANTED))
+    assert model.estimate.bleu == pytest.approx(tuned, abs=8)
+
+
+def test_word_confidences_are_calibrated(model):
+    records = combine_with_details(with_copies(UNSEEN, 1), model=model)
+    judged = [
+        (word.confidence, word.text in line)
+        for record, line in zip(records, UNSEEN, strict=True)
+        for word in record.words
+    ]
+    for low, high in (0, 0.9), (0.9, 1):
+        confidences, right = zip(*(pair for pair in judged if low <= pair[0] < high), strict=True)
+        assert sum(confidences) / len(right) == pytest.approx(sum(right) / len(right), abs=0.1)
+
+
+def test_the_seed_alone_decides_the_model(model):
+    again = tune(dict(reversed(with_copies(WANTED, 0).items())), [WANTED], jobs=1)
+    assert again.weights == model.weights and again.fingerprint() == model.fingerprint()
+    assert tune(with_copies(WANTED, 0), [WANTED], seed=1).fingerprint() != model.fingerprint()
+
+
+def test_mert_and_a_language_model_survive_saving(tmp_path):
+    lm = estimate([line.replace(".", " .").split() for line in WANTED + UNSEEN], 3)
+    systems, unseen = (synthetic.systems(lines, {"a": 0.3, "b": 0.3}) for lines in (WANTED, UNSEEN))
+    tune(systems, [WANTED], lm=lm, optimizer="mert").save(tmp_path / "model")
+    # Two equal systems cannot outvote each other, so the gain is the language model's.
+    assert (
+        bleu(combine(unseen, model=tmp_path / "model"), UNSEEN)
+        > max(bleu(lines, UNSEEN) for lines in unseen.values()) + 5
+    )
+
+
+def test_a_model_that_cannot_help_gives_the_best_system():
+    model = tune(synthetic.systems(WANTED, {"exact": 0, "a": 0.5, "b": 0.5}), [WANTED])
+    systems = {"a": ["one two", "x"], "b": ["one two", "y"], "exact": ["three", ""]}
+    assert model.best_only
+    assert combine(systems, model=model) == [
+        record.text for record in combine_with_details(systems, model=model)
+    ]
+    assert combine(systems, model=model)[0] == "three"
+
+
+def test_systems_are_matched_by_name(model, caplog):
+    systems = with_copies(UNSEEN, 1)
+    abstaining = combine(systems | {"fair": [""] * len(UNSEEN)}, model=model)
+    del systems["fair"]
+    assert combine(dict(reversed(systems.items())), model=model) == abstaining
+    assert "fair" in caplog.text
+    with pytest.raises(MtcombineError, match="does not know other"):
+        combine(systems | {"other": UNSEEN}, model=model)
+
+
+def test_a_missing_source_is_noticed(caplog):
+    systems = synthetic.systems(WANTED[:20], RATES)
+    combine(systems, model=tune(systems, [WANTED[:20]], source=UNSEEN[:20]))
+    assert "add --src" in caplog.text
+
+
+def test_too_few_references():
+    with pytest.raises(MtcombineError, match=r"needs 10 segments .* there are 9"):
+        tune({"a": WANTED[:20], "b": UNSEEN[:20]}, [WANTED[:9] + [""] * 11])
+
+
+def test_a_stored_model_of_format_1_gives_its_recorded_output(fixtures):
+    systems = {path.stem: read_lines(path) for path in (fixtures / "example").glob("*.en")}
+    records = combine_with_details(systems, model=fixtures / "stored/combination-1")
+    recorded = [json.loads(line) for line in read_lines(fixtures / "stored/combination-1.jsonl")]
+    assert [record.text for record in records] == [record["text"] for record in recorded]
+    assert [record.score for record in records] == pytest.approx(
+        [record["score"] for record in recorded], abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("arrays.npz", lambda content: content[:-100], "damaged"),
+        ("combination.json", lambda content: content[:-20], "damaged"),
+        (
+            "combination.json",
+            lambda content: content.replace(b'"north",', b"").replace(b'"south",', b""),
+            "damaged",
+        ),
+        ("combination.json", lambda content: content.replace(b'"version": 1', b'"version": 2'), "upgrade"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(fixtures, tmp_path, name, damage, message):
+    folder = shutil.copytree(fixtures / "stored/combination-1", tmp_path / "model")
+    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+    with pytest.raises(MtcombineError, match=message):
+        Model.load(folder)
