@@ -1,12 +1,9 @@
-"""Combine machine translations, score their words, and harvest the good ones.
+"""Combine machine translations, score their words, and harvest the good ones. docs/api.md is the manual."""
 
-docs/api.md lists the functions. Each is imported on first use, so that the command starts quickly.
-"""
-
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from mtcombine.combination.combiner import combine, combine_segment, combine_with_details
@@ -16,25 +13,11 @@ if TYPE_CHECKING:
     from mtcombine.combination.exchange.through_moses import combine_with_moses
     from mtcombine.combination.model import Model
     from mtcombine.combination.training import tune
-    from mtcombine.formats.details import Record, Word
+    from mtcombine.formats.details import Record, Word, read_details
     from mtcombine.formats.lines import read_lines
+    from mtcombine.harvest.pairs import harvest_pairs
     from mtcombine.metrics.scoring import score
-
-_MODULE_OF = {
-    "combine": "combination.combiner",
-    "combine_segment": "combination.combiner",
-    "combine_with_details": "combination.combiner",
-    "combine_with_moses": "combination.exchange.through_moses",
-    "export": "combination.exchange.exporting",
-    "import_weights": "combination.exchange.importing",
-    "restore": "combination.exchange.restoring",
-    "Model": "combination.model",
-    "tune": "combination.training",
-    "Record": "formats.details",
-    "Word": "formats.details",
-    "read_lines": "formats.lines",
-    "score": "metrics.scoring",
-}
+    from mtcombine.report.page import render_report
 
 __all__ = [
     "Model",
@@ -46,19 +29,33 @@ __all__ = [
     "combine_with_details",
     "combine_with_moses",
     "export",
+    "harvest_pairs",
     "import_weights",
+    "read_details",
     "read_lines",
+    "render_report",
     "restore",
     "score",
     "tune",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module 'mtcombine' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"mtcombine.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "Model": "combination.model",
+        "Record": "formats.details",
+        "Word": "formats.details",
+        "combine": "combination.combiner",
+        "combine_segment": "combination.combiner",
+        "combine_with_details": "combination.combiner",
+        "combine_with_moses": "combination.exchange.through_moses",
+        "export": "combination.exchange.exporting",
+        "harvest_pairs": "harvest.pairs",
+        "import_weights": "combination.exchange.importing",
+        "read_details": "formats.details",
+        "read_lines": "formats.lines",
+        "render_report": "report.page",
+        "restore": "combination.exchange.restoring",
+        "score": "metrics.scoring",
+        "tune": "combination.training",
+    },
+)

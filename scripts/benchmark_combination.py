@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import regex
+from measure import print_table
 from train_untuned_model import train_untuned_model
 from wmt import Half, find_sets, read_half, top_six
 
@@ -248,12 +249,4 @@ if __name__ == "__main__":
     args = parser.parse_args()
     args.sets = [args.data / name for name in args.sets] if args.sets else find_sets(args.data)
     for table in args.tables:
-        for number, cells in enumerate(TABLES[table](args)):
-            print(
-                "| "
-                + " | ".join(map(str, cells))
-                + " |"
-                + ("" if number else "\n" + "|---" * len(cells) + "|"),
-                flush=True,
-            )
-        print()
+        print_table(TABLES[table](args))

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import benchmark_decoder
 from measure import Measurement, measure
-from wmt import Half, read_half, top_six
+from wmt import Half, as_arguments, read_half, top_six
 
 import mtcombine
 from mtcombine.combination.model import untuned_model
@@ -76,15 +76,6 @@ def compare_decoders(args: argparse.Namespace, scratch: Path) -> None:
                 benchmark_decoder.compare(folder, str(args.moses_bin / "moses"), args.threads, scratch)
             else:
                 check_agreement(args, folder, scratch)
-
-
-def as_arguments(half: Half, folder: Path) -> list[object]:
-    """Write the systems and the source to files, and name them as a command takes them."""
-    folder.mkdir()
-    for name, lines in (*half.systems.items(), ("source", half.source)):
-        write_lines(folder / f"{name}.txt", lines)
-    systems = [f"{name}={folder / name}.txt" for name in half.systems]
-    return [*systems, "--src", folder / "source.txt", "--lang", half.lang]
 
 
 def report(title: str, peer: str, theirs: Measurement, ours: Measurement) -> None:

@@ -1,11 +1,11 @@
-"""Run a command and measure it. The benchmark scripts share this."""
+"""Run a command and measure it, and print the results. The benchmark scripts share this."""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,15 @@ def measure(
         if done.returncode != 0:
             raise RuntimeError(f"{command[0]} failed:\n{done.stderr[-2000:].decode(errors='replace')}")
         return Measurement(*map(float, report.read_text().split()))
+
+
+def print_table(rows: Iterable[Sequence[object]]) -> None:
+    """Print Markdown, each row as soon as it is ready. The first row is the header."""
+    for number, cells in enumerate(rows):
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+        if number == 0:
+            print("|---" * len(cells) + "|")
+    print()
 
 
 def _launch(report: str, command: list[str]) -> int:

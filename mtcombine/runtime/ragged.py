@@ -21,10 +21,10 @@ class Ragged(NamedTuple):
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def row_of_values(self) -> np.ndarray:
-        return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths())
+        return np.arange(self.size, dtype=np.int32).repeat(self.lengths())
 
     def sums(self, amounts: np.ndarray) -> np.ndarray:
         """Each row's total of `amounts`, which has an entry for each value."""
@@ -42,7 +42,7 @@ class Ragged(NamedTuple):
 def spans(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Ragged:
     """A row for each slice of `values`."""
     offsets = offsets_of(ends - starts)
-    places = np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
+    places = (starts - offsets[:-1]).repeat(ends - starts) + np.arange(offsets[-1])
     return Ragged(values[places], offsets)
 
 
@@ -53,7 +53,7 @@ def concatenate(parts: Sequence[Ragged]) -> Ragged:
 
 def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

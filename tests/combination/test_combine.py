@@ -63,12 +63,24 @@ def test_a_line_that_all_agree_on_is_kept_exactly(line):
 @pytest.mark.parametrize(
     ("wanted", "errors"),
     [
-        ("„Guten Morgen“, rief sie\u00a0– und ging um 10:30 zum Bahnhof.", [("Guten", "Schönen"), ("ging", "fuhr"), ("Bahnhof", "Hafen")]),
-        ("我们明天早上在火车站见面，然后一起去博物馆。", [("明天", "后天"), ("见面", "会合"), ("博物", "图书")]),
-        ("私は明日の朝、駅でコーヒーを飲んでから会社へ行きます。", [("明日", "今日"), ("コーヒー", "ジュース"), ("会社", "学校")]),
-        ("ฉันชอบแมวเพราะว่ามันน่ารักและสุนัขก็น่ารักเหมือนกับนกทุกตัว", [("แมว", "ปลา"), ("สุนัข", "กระรอก"), ("ทุกตัว", "ทั้งหมด")]),
+        (
+            "„Guten Morgen“, rief sie\u00a0– und ging um 10:30 zum Bahnhof.",
+            [("Guten", "Schönen"), ("ging", "fuhr"), ("Bahnhof", "Hafen")],
+        ),
+        (
+            "我们明天早上在火车站见面，然后一起去博物馆。",
+            [("明天", "后天"), ("见面", "会合"), ("博物", "图书")],
+        ),
+        (
+            "私は明日の朝、駅でコーヒーを飲んでから会社へ行きます。",
+            [("明日", "今日"), ("コーヒー", "ジュース"), ("会社", "学校")],
+        ),
+        (
+            "ฉันชอบแมวเพราะว่ามันน่ารักและสุนัขก็น่ารักเหมือนกับนกทุกตัว",
+            [("แมว", "ปลา"), ("สุนัข", "กระรอก"), ("ทุกตัว", "ทั้งหมด")],
+        ),
     ],
-)  # fmt: skip
+)
 def test_splices_keep_the_spacing_of_any_script(wanted, errors):
     record = combine_segment([wanted.replace(*error) for error in errors])
     assert (record.text, record.spliced) == (wanted, True)

@@ -22,8 +22,23 @@ def test_pieces_join_into_the_line_and_tokens_keep_their_places(line, protect):
 
 @pytest.mark.parametrize(
     "token",
-    ["https://example.org/a?b=1&c=(2)", "ann@example.org", "{0}", "{{user name}}", "%1$s", "%(n)d", '<a href="x y">', "</b>", "<br/>", "&amp;", "10:30", "1,000.5", "don’t", "コーヒー"],
-)  # fmt: skip
+    [
+        "https://example.org/a?b=1&c=(2)",
+        "ann@example.org",
+        "{0}",
+        "{{user name}}",
+        "%1$s",
+        "%(n)d",
+        '<a href="x y">',
+        "</b>",
+        "<br/>",
+        "&amp;",
+        "10:30",
+        "1,000.5",
+        "don’t",
+        "コーヒー",
+    ],
+)
 def test_one_token(token):
     assert Tokenizer().words(f"see {token}, then") == ["see", token, ",", "then"]
 
@@ -58,8 +73,16 @@ def test_plain_words_have_the_traits_of_accented_ones(word):
 
 @pytest.mark.parametrize(
     ("marks", "expected"),
-    [("( [ ] )", True), (") (", False), ("„ “", True), ('" " "', False), ("» «", True), ("<b> <br> </b>", True), ("<b> <i> </b> </i>", False)],
-)  # fmt: skip
+    [
+        ("( [ ] )", True),
+        (") (", False),
+        ("„ “", True),
+        ('" " "', False),
+        ("» «", True),
+        ("<b> <br> </b>", True),
+        ("<b> <i> </b> </i>", False),
+    ],
+)
 def test_balance(marks, expected):
     assert is_balanced(tuple(marks.split())) == expected
 
