@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from measure import measure
 
-from mtcombine.confidence import ConfidenceModel, evaluate, train
+from mtcombine.confidence import ConfidenceModel, calibrate, evaluate, train
 from mtcombine.confidence.paper import PaperScorer
 from mtcombine.formats.details import Record
 from mtcombine.formats.lines import read_lines
@@ -51,6 +51,12 @@ def predict(model: ConfidenceModel, folder: Path, split: str) -> list[Record]:
 
 def model_input(model: ConfidenceModel, folder: Path, split: str) -> dict[str, Any]:
     return read(folder, split, "sources", "translations", *(["subwords", "logprobs"] * model.layout.logprobs))
+
+
+def on_dev(model: ConfidenceModel, folder: Path) -> ConfidenceModel:
+    return calibrate(
+        model, tokenized=True, **model_input(model, folder, "dev"), **read(folder, "dev", "tags", "hter")
+    )
 
 
 def print_quality(model: ConfidenceModel, folder: Path, split: str, name: str) -> None:
@@ -94,6 +100,10 @@ def train_and_measure(folder: Path, split: str, output: Path, logprobs: bool) ->
     cost = measure([*command, *files, "-o", output])
     model, name = ConfidenceModel.load(output), "all labels, log probabilities" if logprobs else "all labels"
     print_quality(model, folder, split, name)
+    if split != "dev":
+        model = on_dev(model, folder)
+        print_quality(model, folder, split, f"{name}, calibrated on dev")
+        model.save(output)
     text = model_input(model, folder, "train")
     words = sum(len(line.split()) for line in text["translations"])
     wall, cpu = timed(lambda: model.predict(tokenized=True, **text))

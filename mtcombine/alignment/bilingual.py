@@ -60,7 +60,7 @@ def train_table(sources: Ragged, targets: Ragged, source_words: int, target_word
         from_null = np.bincount(corpus.words, _null_scores(table, corpus) / totals, target_words)
         learnt = _empty_table(source_words, room, (from_null / (from_null.sum() or 1)).astype(np.float32))
         weights, sums = corpus.scale / totals, np.zeros_like(totals)
-        _reestimate(corpus, table, np.float32(floor), weights, learnt, sums)
+        _reestimate(corpus, table, floor, weights, learnt, sums)
         size = learnt.offsets[-1]
         table = learnt._replace(
             targets=learnt.targets[:size].copy(), probabilities=learnt.probabilities[:size].copy()

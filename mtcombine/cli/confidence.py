@@ -3,6 +3,7 @@
 import argparse
 
 from mtcombine.cli import (
+    confidence_calibrate,
     confidence_degrade,
     confidence_evaluate,
     confidence_predict,
@@ -13,6 +14,7 @@ from mtcombine.cli.options import add_encoding
 
 _ACTIONS = {
     "train": (confidence_train, "learn a model from a corpus, post-edits, tags or scores"),
+    "calibrate": (confidence_calibrate, "fit a model's probabilities to a small labelled sample"),
     "predict": (confidence_predict, "give each word a confidence and each segment a score"),
     "evaluate": (confidence_evaluate, "compare predictions with tags and scores"),
     "degrade": (confidence_degrade, "make labelled examples by putting errors into good translations"),

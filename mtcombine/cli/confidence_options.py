@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from mtcombine.formats.inputs import Inputs
 
 EVIDENCE = ("subwords", "logprobs", "word_features", "segment_features")
+LABELLED = ("translations", "tags", "post_edits", "hter", "scores", *EVIDENCE)
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +46,12 @@ def add_labels(parser: argparse.ArgumentParser) -> None:
     scores.add_argument(
         "--scores", metavar="FILE", help="each segment's score on any scale; higher is better"
     )
+
+
+def add_labelled(parser: argparse.ArgumentParser, required: bool) -> None:
+    add_translations(parser, required)
+    add_labels(parser)
+    parser.add_argument("--post-edits", metavar="FILE", help="the translations as a person corrected them")
 
 
 def add_learning(parser: argparse.ArgumentParser) -> None:

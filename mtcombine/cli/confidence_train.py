@@ -12,9 +12,7 @@ from mtcombine.runtime.progress import notice
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_learning(parser)
-    shared.add_translations(parser, required=False)
-    shared.add_labels(parser)
-    parser.add_argument("--post-edits", metavar="FILE", help="the translations as a person corrected them")
+    shared.add_labelled(parser, required=False)
     parser.add_argument(
         "--preset", choices=["default", "paper"], default="default", help="paper is the SVM of Raybaud et al."
     )
@@ -27,9 +25,7 @@ def run(args: argparse.Namespace) -> None:
     from mtcombine.confidence.training import train
 
     check_replaceable(args.output, MODEL_FILE)
-    files = shared.given_files(
-        args, ["translations", "tags", "post_edits", "hter", "scores", *shared.EVIDENCE]
-    )
+    files = shared.given_files(args, shared.LABELLED)
     lines: dict[str, Any] = {}
     lang = args.lang
     if files:

@@ -1,15 +1,14 @@
-"""Fitting trees by cross-validation, and calibrating what they say."""
+"""Fitting trees by cross-validation."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.progress import progress
-from mtcombine.runtime.trees import Trees, sigmoid
+from mtcombine.runtime.trees import Trees
 
 _PARTS = 4
-_LEAST_SLOPE = 0.25
 
 
 def fit_trees(
@@ -46,27 +45,3 @@ def fit_trees(
 
     models = list(progress(map_batches(fit_part, range(_PARTS), jobs=jobs), "fitting trees", _PARTS))
     return Trees.mean_of(models), predictions
-
-
-class Calibration(NamedTuple):
-    """Platt's sigmoid."""
-
-    slope: float
-    intercept: float
-
-    @classmethod
-    def fit(cls, values: np.ndarray, ok: np.ndarray) -> "Calibration":
-        """The slope stays positive: on little data, cross-validation can seem to call for the reverse."""
-        from scipy.optimize import minimize
-
-        def loss(terms: np.ndarray) -> tuple[float, np.ndarray]:
-            log_odds = terms[0] * values + terms[1]
-            errors, pull = sigmoid(log_odds) - ok, terms[0] - 1
-            total = np.sum(np.logaddexp(0, log_odds) - ok * log_odds) + pull**2 / 2
-            return total / len(ok), np.array([np.sum(errors * values) + pull, errors.sum()]) / len(ok)
-
-        found = minimize(loss, [1.0, 0.0], jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)])
-        return cls(*np.round(found.x, 6).tolist())
-
-    def probabilities(self, values: np.ndarray) -> np.ndarray:
-        return sigmoid(self.slope * values + self.intercept)

@@ -37,7 +37,7 @@ def segment_matrix(parts: Sequence[Features]) -> np.ndarray:
 
 def shifted(values: np.ndarray, rows: Ragged, step: int, fill: float) -> np.ndarray:
     """For each unit, the value of the one `step` places on in its segment, or `fill` past either end."""
-    moved = np.roll(values, -step)
+    moved = np.concatenate([values[step:], values[:step]])
     starts, ends = rows.offsets[:-1], rows.offsets[1:]
     for distance in range(abs(step)):
         edges = ends - 1 - distance if step > 0 else starts + distance
@@ -56,8 +56,11 @@ def minima(values: np.ndarray, rows: Ragged) -> np.ndarray:
 
 def nearby_means(values: np.ndarray, rows: Ragged, reach: int = 3) -> np.ndarray:
     """For each unit, the mean over those within `reach` of it in its segment."""
-    steps, ones = range(-reach, reach + 1), np.ones(len(values), np.float32)
-    totals, counts = (
-        sum(shifted(column, rows, step, 0) for step in steps) for column in (values * ones, ones)
-    )
-    return np.asarray(totals / counts)
+    totals, counts = values.astype(np.float32), np.ones(len(values), np.float32)
+    segment = rows.row_of_values()
+    for step in range(1, reach + 1):
+        together = segment[step:] == segment[:-step]
+        for here, there in ((slice(step, None), slice(-step)), (slice(-step), slice(step, None))):
+            totals[here] += values[there] * together
+            counts[here] += together
+    return totals / counts

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcombine.confidence.boosting import Calibration, fit_trees
+from mtcombine.confidence.boosting import fit_trees
+from mtcombine.confidence.calibration import Calibration
 from mtcombine.confidence.columns import means, minima, nearby_means, shifted
 from mtcombine.confidence.evaluation import Curve
 from mtcombine.confidence.evidence import Segments
@@ -91,13 +92,11 @@ class DefaultScorer:
         )
         calibration = Calibration.fit(values[real], ok[real])
         confidences = calibration.probabilities(values)
-        curve = Curve.of(confidences[real], ok[real])
+        threshold = Curve.of(confidences[real], ok[real]).balanced_threshold()
         base, summary = _summarise(confidences, rows.segments, target)
         settings = _SEGMENT_TREES | {"min_samples_leaf": int(np.clip(len(base) // 100, 5, 30))}
         segment_trees, _ = fit_trees(summary, examples.scores - base, examples.folds, settings, jobs)
-        return cls(
-            knowledge, history, word_trees, segment_trees, calibration, curve.best_threshold(curve.mcc())
-        )
+        return cls(knowledge, history, word_trees, segment_trees, calibration, threshold)
 
 
 class _Rows(NamedTuple):

@@ -37,8 +37,12 @@ class Curve(NamedTuple):
         return _mcc(self.car, self.crr, self.ok_share)
 
     def best_threshold(self, quality: np.ndarray) -> float:
-        """Where `quality`, which is `f()` or `mcc()`, is highest."""
+        """Where `quality`, such as `f()`, is highest."""
         return float(self.thresholds[quality[:-1].argmax()])
+
+    def balanced_threshold(self) -> float:
+        """MCC is flat near its best, so counting F too finds far more errors at little cost."""
+        return self.best_threshold(self.mcc() + self.f())
 
     def auc(self) -> float:
         return float(np.trapezoid(self.car, self.crr))

@@ -61,7 +61,7 @@ def _word_fluency(pairs: Pairs, knowledge: Knowledge, links: np.ndarray) -> Feat
     source, target = pairs
     translations = knowledge.translations.look_up(source.field("folded")[links])
     rivals = np.vstack([translations, knowledge.inflections.look_up(target.field("stem"))])
-    features, gains = _fluency(target.rows, target.folded(), knowledge.fluency, rivals)
+    features, gains = _fluency(target.rows, target.folded, knowledge.fluency, rivals)
     gains[rivals == 0] = _NO_RIVAL
     # Less the word's frequency, a probability says how well the word suits this context.
     frequency = np.log1p(knowledge.words.targets.look_up(target.field("folded"))[0])

@@ -43,7 +43,12 @@ class Fluency(NamedTuple):
         table = self.forward.table
         numbers = np.insert(self.forward.word_map(words)[rows.values], rows.offsets[1:], table.end_word)
         gains = np.zeros((2 + len(rivals), len(rows.values)), np.float32)
-        _edit_gains(table, numbers, np.clip(rivals, 0, table.word_count - 1).astype(np.int32), gains)
+        _edit_gains(
+            table,
+            numbers.astype(np.int64),
+            rivals.clip(0, table.word_count - 1).astype(np.int64, order="C"),
+            gains,
+        )
         return gains
 
     def save(self, folder: Path, name: str) -> None:
@@ -69,7 +74,7 @@ def _read(model: LanguageModel, rows: Ragged, words: Sequence[str]) -> Reading:
 def _continue(table: NgramTable, state: int, words: np.ndarray, start: int, end: int) -> float:
     total = 0.0
     for index in range(start, end):
-        score, state = advance(table, state, np.int64(words[index]))
+        score, state = advance(table, state, words[index])
         total += score
     return total
 
@@ -85,14 +90,14 @@ def _edit_gains(table: NgramTable, words: np.ndarray, rivals: np.ndarray, gains:
         end = index + 2
         while end <= index + _WORDS_AFTER and words[end - 1] != table.end_word:
             end += 1
-        score, after = advance(table, state, np.int64(words[index]))
+        score, after = advance(table, state, words[index])
         as_written = score + _continue(table, after, words, index + 1, end)
         gains[0, unit] = _continue(table, state, words, index + 1, end) - as_written
         if words[index + 1] != table.end_word:
-            first, between = advance(table, state, np.int64(words[index + 1]))
-            second, swapped = advance(table, between, np.int64(words[index]))
+            first, between = advance(table, state, words[index + 1])
+            second, swapped = advance(table, between, words[index])
             gains[1, unit] = first + second + _continue(table, swapped, words, index + 2, end) - as_written
         for row in range(len(rivals)):
-            score, replaced = advance(table, state, np.int64(rivals[row, unit]))
+            score, replaced = advance(table, state, rivals[row, unit])
             gains[2 + row, unit] = score + _continue(table, replaced, words, index + 1, end) - as_written
         state, unit = after, unit + 1

@@ -5,7 +5,6 @@ Trees cannot split on a word's identity, so these sums are what tells them that,
 """
 
 import functools
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +14,8 @@ from mtcombine.confidence.columns import Features, segment_matrix, shifted, unit
 from mtcombine.confidence.units import Pairs, Text
 from mtcombine.runtime.damage import reading
 from mtcombine.runtime.kernels import kernel
-from mtcombine.runtime.numbering import extend_hash
-from mtcombine.runtime.ragged import Ragged
+from mtcombine.runtime.numbering import extend_hash, hash_rows
+from mtcombine.runtime.ragged import Ragged, code_points, spans
 
 _BITS = 21
 _EPOCHS = 2
@@ -83,8 +82,12 @@ def _slots(keys: np.ndarray, salt: int) -> np.ndarray:
 
 
 def _endings(text: Text, letters: int) -> np.ndarray:
-    hashes = [zlib.crc32(word[-letters:].encode(errors="surrogatepass")) for word in text.folded()]
-    return np.array(hashes, np.uint64)[text.rows.values]
+    """A key for each unit's last few letters."""
+    points = code_points(text.folded)
+    ends = spans(
+        points.values, np.maximum(points.offsets[1:] - letters, points.offsets[:-1]), points.offsets[1:]
+    )
+    return hash_rows(*ends)[text.rows.values]
 
 
 def _target_keys(target: Text) -> list[np.ndarray]:

@@ -15,6 +15,7 @@ from mtcombine.text.traits import Trait
 
 _LEAST_PROBABILITY = 0.002
 _CLOSED_CLASS_WORDS = 120
+_GRAMMAR_SEGMENTS = 200_000  # Classes are few, so more text adds much size and little knowledge.
 
 
 class Lexicon(NamedTuple):
@@ -49,9 +50,10 @@ class Knowledge(NamedTuple):
         entries = list(map_batches(lambda sides: _translations(*sides), directions, jobs=jobs))
         closed = np.argsort(-target_words.counts, kind="stable")[:_CLOSED_CLASS_WORDS]
         closed_class = Table.of_sums(target_words.hashes[closed], np.ones(len(closed)))
-        views = [target.folded(), word_classes(target, closed_class)]
-        fluency, grammar = map_batches(lambda words: Fluency.learn(target.rows, words), views, jobs=jobs)
-        model_word = fluency.forward.word_map(views[0])[target_words.first]
+        sample = target.rows.take(np.arange(0, pairs.size, 1 + pairs.size // _GRAMMAR_SEGMENTS))
+        views = [(target.rows, target.folded), (sample, word_classes(target, closed_class))]
+        fluency, grammar = map_batches(lambda view: Fluency.learn(*view), views, jobs=jobs)
+        model_word = fluency.forward.word_map(target.folded)[target_words.first]
         best = _best_in_groups(entries[0].given, entries[0].probability)
         stem_of = target.descriptions["stem"][target_words.first]
         return cls(
@@ -103,7 +105,7 @@ def word_classes(text: Text, closed_class: Table) -> list[str]:
     return [
         word if closed else "0" if is_number else ("A-" if has_capital else "a-") + word[-2 + has_capital :]
         for word, closed, is_number, has_capital in zip(
-            text.folded(), is_closed.tolist(), number.tolist(), capital.tolist(), strict=True
+            text.folded, is_closed.tolist(), number.tolist(), capital.tolist(), strict=True
         )
     ]
 

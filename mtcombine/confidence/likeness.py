@@ -29,7 +29,7 @@ def _signature(word: str) -> bytes:
 
 
 def _signatures(text: Text) -> np.ndarray:
-    joined = bytearray().join(map(_signature, text.folded()))
+    joined = bytearray().join(map(_signature, text.folded))
     return np.frombuffer(joined, np.int64).reshape(-1, _SIGNATURE_WORDS)[text.rows.values]
 
 

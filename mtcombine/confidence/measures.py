@@ -34,7 +34,7 @@ class Measures(NamedTuple):
         intra, inter = map_batches(
             lambda other: _mutual_information(other, target), [target, source], jobs=jobs
         )
-        return cls(Fluency.learn(target.rows, target.folded()), intra, inter, _function_words(target, lang))
+        return cls(Fluency.learn(target.rows, target.folded), intra, inter, _function_words(target, lang))
 
     def of(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         """C1 to C5 for each word, and C1 to C4 for each segment.
@@ -42,7 +42,7 @@ class Measures(NamedTuple):
         C1 and C2 are logarithms, so that a segment's mean is the log of the paper's geometric mean.
         """
         source, target = pairs
-        forward, backward = self.fluency.read(target.rows, target.folded())
+        forward, backward = self.fluency.read(target.rows, target.folded)
         lengths, segment = target.rows.lengths(), target.rows.row_of_values()
         intra = _summed(self.intra, target, target) / np.maximum(lengths - 1, 1)[segment]
         inter = _summed(self.inter, source, target) / lengths[segment]
@@ -103,7 +103,7 @@ def _function_words(target: Text, lang: str | None) -> Table:
     """The language's list, or its commonest words where there is none, and all punctuation."""
     numbered, listed = target.numbered("folded"), function_words(lang)
     if listed:
-        words = target.folded()
+        words = target.folded
         chosen = np.array([words[spelling] in listed for spelling in numbered.first.tolist()], np.bool_)
     else:
         chosen = np.argsort(-numbered.counts, kind="stable").argsort() < _FUNCTION_WORDS

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mtcombine.confidence.calibration import Adjustment
 from mtcombine.confidence.default import DefaultScorer
 from mtcombine.confidence.evidence import Evidence, Layout, NumberLines, build_segments, check_given
 from mtcombine.confidence.labels import Origin, check_counts
@@ -38,6 +39,7 @@ class ConfidenceModel:
     lang: str | None
     layout: Layout
     trained_with: dict[str, Any]  # The preset, the kinds and amounts of data, and any use of WordNet.
+    adjustment: Adjustment | None = None  # From `calibrate`.
 
     def predict(
         self,
@@ -86,8 +88,15 @@ class ConfidenceModel:
         judged = np.setdiff1d(segments.pairs.with_text(), _untranslated(segments.pairs))
         if len(judged):
             is_judged = np.isin(np.arange(words.size), judged)[words.row_of_values()]
-            confidences[is_judged], scores[judged] = self.scorer.score(segments.take(judged))
-        made = iter(_words(pieces, spellings, confidences.round(_DECIMALS), self.scorer.threshold))
+            found = self.scorer.score(segments.take(judged))
+            confidences[is_judged], scores[judged] = (
+                self.adjustment.apply(*found) if self.adjustment else found
+            )
+        made = iter(
+            _words(
+                pieces, spellings, confidences.round(_DECIMALS), (self.adjustment or self.scorer).threshold
+            )
+        )
         assert origin.ids is not None
         rows = zip(
             origin.ids,
@@ -110,6 +119,7 @@ class ConfidenceModel:
                 "lang": self.lang,
                 "takes": self.layout._asdict(),
                 "trained_with": self.trained_with,
+                "adjustment": self.adjustment,
                 "settings": self.scorer.save(folder),
             }
             (folder / MODEL_FILE).write_text(f"{json.dumps(description, indent=2)}\n")
@@ -130,7 +140,8 @@ class ConfidenceModel:
                 )
             trained_with = description["trained_with"]
             scorer = PRESETS[trained_with["preset"]].load(Path(path), description["settings"])
-            return cls(scorer, description["lang"], Layout(**description["takes"]), trained_with)
+            adjustment = description["adjustment"] and Adjustment.from_json(description["adjustment"])
+            return cls(scorer, description["lang"], Layout(**description["takes"]), trained_with, adjustment)
 
 
 def model_files(path: PathLike) -> list[Path]:

@@ -15,6 +15,7 @@ from mtcombine.text.traits import fold
 _LEAST_LIKENESS = 0.6
 _SHORT_LETTERS, _LONG_LETTERS = 20, 5000
 _LOWEST_LOGPROB, _HIGHEST_LOGPROB = -100.0, 1e-3
+_LOWEST_TOTAL = -1e6
 _MARKERS = frozenset(["</s>", "<s>", "<pad>", "<|endoftext|>", "<|im_end|>"])
 _SPACE_MARKS = str.maketrans("", "", "▁Ġ ")
 
@@ -23,7 +24,7 @@ def logprob_columns(
     target: Text, subwords: Sequence[str], logprobs: Sequence[list[float]], origin: Origin
 ) -> tuple[np.ndarray, np.ndarray]:
     """Columns for units, from the pieces that each overlaps, and columns for segments."""
-    spellings = list(map(_letters, target.spellings))
+    spellings = list(map(_letters, target.folded))
     units = [spellings[number] for number in target.rows.values.tolist()]
     unit_offsets, bounds = offsets_of(list(map(len, units))), target.rows.offsets.tolist()
     values: list[float] = []
@@ -33,16 +34,20 @@ def logprob_columns(
         pieces = _pieces(subwords[index], logprobs[index], origin, index)
         letters = "".join(units[bounds[index] : bounds[index + 1]])
         ends[index] = unit_offsets[bounds[index]] + _piece_ends(pieces, letters, origin, index)
-        line = [max(value, _LOWEST_LOGPROB) for value in logprobs[index]]
+        line = logprobs[index]
         values += line[: len(pieces)]
         whole[index] = sum(line) / len(line), sum(line), sum(line[len(pieces) :])
     if not units:
         return np.empty((0, 5)), whole
     piece_ends = Ragged(np.concatenate(ends), offsets_of(list(map(len, ends))))
-    own = spans(np.array(values), *_overlaps(piece_ends, unit_offsets, target.rows.row_of_values()))
+    own = spans(
+        np.maximum(values, _LOWEST_LOGPROB), *_overlaps(piece_ends, unit_offsets, target.rows.row_of_values())
+    )
     starts, counts = own.offsets[:-1], own.lengths()
     total, least = np.add.reduceat(own.values, starts), np.minimum.reduceat(own.values, starts)
-    return np.column_stack([total, total / counts, least, own.values[starts], counts]), whole
+    return np.column_stack([total, total / counts, least, own.values[starts], counts]), whole.clip(
+        _LOWEST_TOTAL
+    )
 
 
 def _overlaps(ends: Ragged, unit_offsets: np.ndarray, segment: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

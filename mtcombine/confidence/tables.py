@@ -10,7 +10,7 @@ from mtcombine.runtime.numbering import Numbering, number_keys
 
 
 class Table(NamedTuple):
-    index: Numbering
+    numbering: Numbering
     values: np.ndarray  # float32 [keys + 1, columns]; the last row is zero, and stands for absent keys
 
     @classmethod
@@ -24,10 +24,10 @@ class Table(NamedTuple):
 
     def look_up(self, keys: np.ndarray) -> np.ndarray:
         """The values for `keys`, one row for each column."""
-        return self.values.take(self.index.find(keys), axis=0).T
+        return self.values.take(self.numbering.find(keys), axis=0).T
 
     def save(self, path: Path) -> None:
-        np.savez(path, keys=self.index.keys, values=self.values[:-1])
+        np.savez(path, keys=self.numbering.keys, values=self.values[:-1])
 
     @classmethod
     def load(cls, path: Path, columns: int) -> "Table":

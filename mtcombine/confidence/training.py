@@ -1,7 +1,7 @@
 """Training a confidence model from whatever the user has."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,36 +10,20 @@ from mtcombine.confidence.degrading import PAPER_BLEU, Corpus, clean_corpus, deg
 from mtcombine.confidence.evidence import Evidence, Layout, NumberLines, build_segments, find_layout
 from mtcombine.confidence.examples import Examples, Material, assign_folds, marks_of, unseen
 from mtcombine.confidence.guessing import draw_labels
+from mtcombine.confidence.labelled import LEAST_SEGMENTS, Labelled, check_labels, check_size
 from mtcombine.confidence.labels import (
     Origin,
-    check_counts,
-    edit_scores,
-    levenshtein_labels,
-    read_scores,
-    read_tags,
 )
 from mtcombine.confidence.model import PRESETS, ConfidenceModel
 from mtcombine.confidence.units import Pairs, split_words, text_of_lines
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.progress import notice
-from mtcombine.runtime.ragged import Vocabulary
 from mtcombine.text.segments import clean_parallel, clean_segments
 
-LEAST_SEGMENTS = 40
-_LEAST_WITH_EACH_LABEL = 5
 _MOST_DEGRADED = 20_000
 _MOST_UNITS = 800_000  # Trees gain little from more, and take memory in step.
 _LARGE_CORPUS = 3  # At so many times the labelled segments, a corpus is too slow to learn for each fold.
 _REALISTIC_BLEU = 55.0
-
-
-class _Labelled(NamedTuple):
-    sources: Sequence[str]
-    translations: Sequence[str]
-    tags: Sequence[str] | None = None
-    post_edits: Sequence[str] | None = None
-    hter: Sequence[float | str] | None = None
-    scores: Sequence[float | str] | None = None
 
 
 def train(
@@ -76,14 +60,15 @@ def train(
     record: dict[str, Any] = {"preset": preset, "labels": given or ["degraded corpus"], "seed": seed}
     if sources is not None and translations is not None:
         sources, translations = clean_parallel({"sources": sources, "translations": translations}).values()
-        labelled = _Labelled(sources, translations, tags, post_edits, hter, scores)
+        labelled = Labelled(sources, translations, tags, post_edits, hter, scores)
     else:
         assert corpus is not None
         labelled, record["wordnet"] = _degrade_sample(corpus, lang, tokenized, preset, random)
         tokenized = True
     examples, references, layout = _read_examples(labelled, tokenized, evidence, origin, random)
     guessed = labelled.tags is None and labelled.post_edits is None
-    _check_enough(examples, origin.name(given[0] if given else "corpus"))
+    segment = examples.segments.pairs.target.rows.row_of_values()
+    check_labels(examples.ok, examples.marks[segment, 0], origin.name(given[0] if given else "corpus"))
     pairs = None if corpus is None else Pairs(*map(text_of_lines, corpus))
     general, pool = _divide(pairs, examples, references, post_edits is not None)
     material = Material(_in_fold_order(examples, random), general, pool, guessed, lang)
@@ -114,9 +99,9 @@ def _check_request(
 
 def _degrade_sample(
     corpus: Corpus, lang: str | None, tokenized: bool, preset: str, random: np.random.Generator
-) -> tuple[_Labelled, bool]:
+) -> tuple[Labelled, bool]:
     """Examples made from some of the corpus, and whether WordNet had a part in them."""
-    _check_size(len(corpus[0]), "the corpus")
+    check_size(len(corpus[0]), "the corpus")
     order = random.permutation(len(corpus[0])).tolist()
     sources, references = ([side[index] for index in order[:_MOST_DEGRADED]] for side in corpus)
     rest_sources, rest_targets = ([side[index] for index in order[_MOST_DEGRADED:]] for side in corpus)
@@ -132,84 +117,36 @@ def _degrade_sample(
         seed=int(random.integers(1 << 30)),
     )
     scores = degraded.scores if is_paper else None
-    return _Labelled(
+    return Labelled(
         sources, degraded.translations, degraded.tags, degraded.references, None, scores
     ), degraded.wordnet
 
 
 def _read_examples(
-    labelled: _Labelled, tokenized: bool, evidence: Evidence, origin: Origin, random: np.random.Generator
+    labelled: Labelled, tokenized: bool, evidence: Evidence, origin: Origin, random: np.random.Generator
 ) -> tuple[Examples, Pairs, Layout]:
     """The examples that have text, and their references. Without post-edits, translations stand in."""
-    check_counts(origin, **labelled._asdict())
     words = [split_words(text, tokenized) for text in labelled.translations]
+    word_ok, scores = labelled.read(words, tokenized, origin)
     layout = find_layout(evidence, words, origin)
     segments = build_segments(labelled.sources, words, evidence, layout, origin)
-    references, edited = segments.pairs, None
+    references = segments.pairs
     if labelled.post_edits is not None:
-        post_edits = clean_segments(labelled.post_edits, "post_edits")
-        references = Pairs(references.source, text_of_lines(post_edits))
-        edited = [split_words(text, tokenized) for text in post_edits]
-    word_ok, scores = _read_labels(labelled, words, edited, origin, random)
-    ok = word_ok[segments.pairs.target.word_of_units()]
+        references = references._replace(
+            target=text_of_lines(clean_segments(labelled.post_edits, "post_edits"))
+        )
     kept = np.intersect1d(segments.pairs.with_text(), references.with_text())
     if len(kept) < len(words):
         notice(f"skipped {len(words) - len(kept):,} of {len(words):,} labelled segments for an empty side")
-    _check_size(len(kept), origin.name("translations"))
+    check_size(len(kept), origin.name("translations"))
+    if word_ok is None:
+        word_ok = draw_labels(segments.pairs.target.words().lengths(), scores, random)
+    ok = word_ok[segments.pairs.target.word_of_units()]
     examples = Examples(segments, ok, scores, marks_of(references), np.zeros(len(words))).take(kept)
     folds = assign_folds(
         examples.marks[:, 0], means(examples.ok, examples.segments.pairs.target.rows), random
     )
     return examples._replace(folds=folds), references.take(kept), layout
-
-
-def _read_labels(
-    labelled: _Labelled,
-    words: list[list[str]],
-    edited: list[list[str]] | None,
-    origin: Origin,
-    random: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's label and each segment's score. Whichever is not given comes from the rest."""
-    lengths, ok, shares = list(map(len, words)), None, None
-    scores = read_scores(labelled.hter, labelled.scores, origin)
-    if labelled.tags is not None:
-        ok, shares = read_tags(labelled.tags, lengths, origin)
-    if edited is not None:
-        vocabulary = Vocabulary()
-        before, after = vocabulary.encode(words), vocabulary.encode(edited)
-        ok = levenshtein_labels(before, after) if ok is None else ok
-        scores = edit_scores(before, after) if scores is None else scores
-    scores = shares if scores is None else scores
-    assert scores is not None
-    if ok is None:
-        if len(scores) > 1 and not np.ptp(scores):
-            name = origin.name("hter" if labelled.scores is None else "scores")
-            raise MtcombineError(
-                f"{name} gives every segment the same score; training needs good and bad ones"
-            )
-        ok = draw_labels(np.array(lengths, np.int64), scores, random)
-    return ok, scores
-
-
-def _check_size(segments: int, name: str) -> None:
-    if segments < LEAST_SEGMENTS:
-        raise MtcombineError(
-            f"too little data: {name} has {segments} different segments with text, but training needs at "
-            f"least {LEAST_SEGMENTS}, and some thousands to do well"
-        )
-
-
-def _check_enough(examples: Examples, name: str) -> None:
-    sources = examples.marks[:, 0]
-    _check_size(len(np.unique(sources)), name)
-    segment = examples.segments.pairs.target.rows.row_of_values()
-    for label, units in (("OK", examples.ok), ("BAD", ~examples.ok)):
-        if (count := len(np.unique(sources[segment[units]]))) < _LEAST_WITH_EACH_LABEL:
-            raise MtcombineError(
-                f"{name} gives {count} segments with a {label} word, but training needs both classes, "
-                f"OK and BAD, each in at least {_LEAST_WITH_EACH_LABEL} segments"
-            )
 
 
 def _divide(

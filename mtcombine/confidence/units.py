@@ -58,20 +58,16 @@ class Numbered(NamedTuple):
 
 
 class Text(NamedTuple):
-    """Segments as rows of numbers, which index `spellings` and `descriptions`."""
+    """Segments as rows of numbers, which index `folded` and `descriptions`."""
 
     rows: Ragged
     starts_word: np.ndarray  # bool for each unit
-    spellings: list[str]
+    folded: list[str]  # Each spelling without case or typography.
     descriptions: np.ndarray  # text.traits.DESCRIPTION
 
     def field(self, name: str) -> np.ndarray:
         """One field of each unit's description."""
         return self.descriptions[name][self.rows.values]
-
-    def folded(self) -> list[str]:
-        """Each spelling without case or typography."""
-        return list(map(_fold, self.spellings))
 
     def has(self, trait: Trait) -> np.ndarray:
         return (self.descriptions["traits"] & trait.value != 0)[self.rows.values]
@@ -105,11 +101,11 @@ class Text(NamedTuple):
         return self.at(self.places(segments))
 
     def followed_by(self, other: "Text") -> "Text":
-        moved = Ragged(other.rows.values + np.int32(len(self.spellings)), other.rows.offsets)
+        moved = Ragged(other.rows.values + np.int32(len(self.folded)), other.rows.offsets)
         return Text(
             concatenate([self.rows, moved]),
             np.concatenate([self.starts_word, other.starts_word]),
-            self.spellings + other.spellings,
+            self.folded + other.folded,
             np.concatenate([self.descriptions, other.descriptions]),
         )
 
@@ -155,8 +151,7 @@ def text_of_words(rows: Iterable[Sequence[str]]) -> Text:
     numbers, units, word_starts = _split_each(*_number_words(rows), _split_units)
     starts_word = np.zeros(len(numbers.values), np.bool_)
     starts_word[word_starts] = True
-    spellings = list(units)
-    return Text(numbers, starts_word, spellings, describe(spellings))
+    return Text(numbers, starts_word, list(map(_fold, units)), describe(list(units)))
 
 
 def text_of_lines(lines: Iterable[str]) -> Text:

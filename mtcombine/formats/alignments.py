@@ -52,12 +52,13 @@ def read_alignments(
     is_giza = bool(lines) and lines[0].startswith("#")
     step = 3 if is_giza else 1
     entries = [lines[start : start + step] for start in range(0, len(lines), step)]
-    pairs = [[*pair] for pair in zip(sources, targets, strict=True)]
+    sides: list[Sequence[Sequence[str]]] = [entries, sources, targets]
+    rows = zip_parallel(sides, [shown(path), "the source", "the translation"], any)
     alignments = []
-    for index, (entry, pair) in enumerate(zip_parallel([entries, pairs], [shown(path), "the text"], any)):
+    for index, (entry, source, target) in enumerate(rows):
         where = f"{shown(path)}, line {index * step + 1}"
-        links = _parse_giza(entry, *pair, where) if is_giza else parse_pharaoh(entry[0], where)
-        check_links(links, len(pair[0]), len(pair[1]), where)
+        links = _parse_giza(entry, source, target, where) if is_giza else parse_pharaoh(entry[0], where)
+        check_links(links, len(source), len(target), where)
         alignments.append(links)
     return alignments
 

@@ -1,5 +1,6 @@
 """The files of WMT's quality estimation tasks: OK and BAD tags, and lines of numbers."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Sequence
 
@@ -36,7 +37,11 @@ def format_tags(tags: Iterable[bool], gaps: bool = False) -> str:
 
 def parse_numbers(line: str, where: str) -> list[float]:
     """The finite numbers on a line, split at spaces."""
-    return [_parse_number(field, where) for field in line.split()]
+    fields = line.split()
+    with contextlib.suppress(ValueError):  # The quick way, which nearly every line takes.
+        if math.isfinite(sum(numbers := list(map(float, fields)))):
+            return numbers
+    return [_parse_number(field, where) for field in fields]
 
 
 def parse_score(line: str, where: str) -> float:

@@ -106,3 +106,13 @@ def test_rerank_with_no_weight_keeps_the_decoders_order(confidence):
 )
 def test_mistakes_get_one_clear_message(confidence, line, message):
     assert message in confidence(line, 1)
+
+
+def test_calibrating_by_scores_alone_leaves_the_words(confidence):
+    write_lines("halved", [str((1 - float(rate)) / 2) for rate in read_lines("test.hter")])
+    confidence("calibrate --model trained --src test.src --mt test.mt --scores halved -o harsh")
+    before, after = (
+        json.loads(confidence(f"predict --model {model} --src test.src --mt test.mt").split("\n")[0])
+        for model in ("trained", "harsh")
+    )
+    assert after["words"] == before["words"] and after["score"] < 0.7 * before["score"]

@@ -50,11 +50,11 @@ def test_raw_and_tokenised_text_get_the_same_confidences(model):
 def test_units_ignore_tokenisation():
     def units(line, tokenized):
         text = text_of_words([split_words(line, tokenized)])
-        return [text.spellings[number] for number in text.rows.values]
+        return [text.folded[number] for number in text.rows.values]
 
     raw = units("""She's "well-off" (3.5%).""", False)
     assert raw == units("She &apos;s &quot; well @-@ off &quot; ( 3.5 % ) .", True)
-    assert raw[:7] == ["She", "'", "s", '"', "well", "-", "off"]
+    assert raw[:7] == ["she", "'", "s", '"', "well", "-", "off"]
 
 
 def test_empty_and_copied_translations_score_low(either):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mtcombine.confidence import default, evaluate, train
-from mtcombine.confidence.boosting import Calibration
+from mtcombine.confidence import ConfidenceModel, calibrate, default, evaluate, train
+from mtcombine.confidence.calibration import Calibration
 from mtcombine.confidence.knowledge import Knowledge
 from mtcombine.runtime.errors import MtcombineError
 
@@ -77,7 +77,7 @@ def test_no_segment_is_measured_by_a_model_that_saw_its_reference(toy, monkeypat
     learn, describe = Knowledge.learn, default.describe_segments
 
     def lines(text):
-        words = text.folded()
+        words = text.folded
         return {"".join(words[word] for word in text.rows.row(row)) for row in range(text.rows.size)}
 
     def squeezed(line):
@@ -156,3 +156,20 @@ def test_calibration_finds_the_true_sigmoid_but_never_a_falling_one():
     ok = random.random(len(values)) < 1 / (1 + np.exp(-2 * values - 1))
     assert Calibration.fit(values, ok) == pytest.approx((2, 1), abs=0.1)
     assert Calibration.fit(values, ~ok).slope > 0
+
+
+def test_calibrating_to_a_more_lenient_judge(model, toy, tmp_path):
+    data = toy("test", "src mt tags hter")
+    data["tags"][::2], data["hter"][::2] = all_ok(data["tags"][::2]), [0] * 30
+    calibrated = calibrate(model, tokenized=True, **data)
+    calibrated.save(tmp_path / "model")
+    before, after = (
+        evaluate(each.predict(**toy("test", "src mt")), tags=data["tags"], hter=data["hter"])
+        for each in (model, ConfidenceModel.load(tmp_path / "model"))
+    )
+    assert after.words.calibration_error < before.words.calibration_error / 2
+    assert after.segments.mse < 0.8 * before.segments.mse
+    assert (after.words.auc, after.segments.spearman) == pytest.approx(
+        (before.words.auc, before.segments.spearman), abs=1e-3
+    )
+    assert calibrate(calibrated, tokenized=True, **data).adjustment == calibrated.adjustment
