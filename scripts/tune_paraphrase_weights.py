@@ -17,7 +17,7 @@ from mtcombine.combination.backbone import backbone_features, measure_backbones
 from mtcombine.combination.choosing import Offers
 from mtcombine.combination.corpus import Corpus, make_corpus
 from mtcombine.combination.model import untuned_model
-from mtcombine.combination.presets import load_preset, paraphrase_weights, weights_section
+from mtcombine.combination.presets import load_preset, weights_section
 from mtcombine.combination.rounds import Optimizer, bleu_plus_chrf, join_pools, match_statistics, tune_weights
 from mtcombine.combination.setting import Setting
 from mtcombine.combination.space import SearchSpace
@@ -29,7 +29,10 @@ from mtcombine.runtime.ragged import offsets_of
 from mtcombine.tuning.pool import Pool
 
 PRESETS = "W+cs", "W+cs+sl", "P+cs", "P+cs+sl", "P+cs+lex", "P+cs+syn", "P+cs+sl+lex+syn"
-ROUNDS = 4
+ROUNDS = 5
+# Small, since the result is also the prior of `tune`, which can hardly move away from a large one.
+START = {"ter": 20, "length": 0.1, "cs": 1.2, "lex": 2, "sl": 0.2, "PhrasePenalty": -0.8, "WordPenalty": -0.1}
+WORD_PENALTY_WITH_LMS = -0.8
 
 
 class Sample(NamedTuple):
@@ -90,13 +93,13 @@ def tune_backbone(samples: Sequence[Sample]) -> dict[str, float]:
         statistics = match_statistics(segments, lines)[segments.present.ravel()]
         pools.append(Pool(offsets_of(segments.present.sum(axis=1)), values, statistics))
     features = backbone_features(list(samples[0].corpus.systems))
-    prior, free = weight_vector(paraphrase_weights("backbone"), features), np.ones(len(features), bool)
+    prior, free = weight_vector(START, features), np.ones(len(features), bool)
     return tune_tied(features, lambda optimizer: optimizer.run(join_pools(pools), prior, prior, free))
 
 
 def tune_preset(samples: Sequence[Sample], preset: str) -> dict[str, float]:
     spaces = [space_of(sample, preset) for sample in samples]
-    prior = untuned_model(preset).weights
+    prior = START | ({"WordPenalty": WORD_PENALTY_WITH_LMS} if "sl" in preset else {})
     return tune_tied(spaces[0].features, lambda tied: tune_weights(spaces, prior, tied, ROUNDS, None)[0])
 
 

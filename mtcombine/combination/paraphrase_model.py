@@ -19,7 +19,7 @@ from mtcombine.runtime.ragged import Vocabulary
 from mtcombine.text.escaping import escape
 from mtcombine.text.tokens import Tokenizer
 
-_SYSTEM_LM_ORDER = 4
+_SYSTEM_LM_ORDER = 5
 
 
 class ParaphraseModel:

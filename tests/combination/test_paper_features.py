@@ -174,7 +174,7 @@ def test_each_system_lm_is_estimated_on_that_systems_whole_text():
     outputs = space.evidence.ngrams.as_words(found.words)
     sentences = [[words[word] for word in outputs.row(row)] for row in range(outputs.size)]
     for name, lines in systems.items():
-        lm = estimate([line.replace("'", "&apos;").split() for line in lines if line], 4)
+        lm = estimate([line.replace("'", "&apos;").split() for line in lines if line], 5)
         column = space.features.index(f"sl:{name}")
         assert found.features[:, column] == pytest.approx(lm.score_sentences(sentences), abs=1e-3)
 
