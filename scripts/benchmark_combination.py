@@ -136,7 +136,11 @@ def select_by_chrf(test: Half) -> list[str]:
     """Minimum Bayes risk: each segment's line with the highest chrF against the others."""
     systems = list(test.systems.values())
     utility = [
-        sum(chrf(segment_statistics("chrf", lines, [other])) for other in systems if other is not lines)
+        sum(
+            chrf(segment_statistics("chrf", lines, [other], test.lang))
+            for other in systems
+            if other is not lines
+        )
         for lines in systems
     ]
     return [systems[system][segment] for segment, system in enumerate(np.argmax(utility, axis=0))]

@@ -43,7 +43,7 @@ def read_half(folder: Path, half: str) -> Half:
 
 def as_arguments(half: Half, folder: Path) -> list[object]:
     """Write the systems and the source to files, and name them as a command takes them."""
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name, lines in (*half.systems.items(), ("source", half.source)):
         write_lines(folder / f"{name}.txt", lines)
     systems = [f"{name}={folder / name}.txt" for name in half.systems]

@@ -48,6 +48,7 @@ def run(args: argparse.Namespace) -> None:
     )
     check_outputs([args.output, args.details], [*inputs.paths, *side_files(args)])
     function, settings = (_with_moses if uses_moses else _with_builtin)(args, model, aids, inputs)
+    side_resources = args.paraphrases or args.confidence_model or args.alignments
     run_streaming(
         function,
         inputs,
@@ -57,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
         jobs=args.jobs,
         scheduler=args.scheduler,
         label="combining",
+        is_light=model.preset.is_consensus and not (uses_moses or model.lm or side_resources),
     )
 
 

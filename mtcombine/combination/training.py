@@ -42,6 +42,7 @@ from mtcombine.tuning.pool import Pool
 OPTIMIZERS = "expected", "mert"
 MIN_SEGMENTS = 2 * FOLDS
 _MOST_CHARACTERS = 15_000_000  # of translations; about 2 GB of memory, and far past the point of gain
+_LEAST_GAIN = 0.3  # BLEU. A smaller gain is mostly noise, and not worth the risk of a bad splice.
 _CONSENSUS_ROUNDS, _PARAPHRASE_ROUNDS = 3, 4
 
 
@@ -210,10 +211,8 @@ def _scores(outputs: Sequence[Outputs], rows: Sequence[Row], lang: str | None) -
 
 
 def _helps(estimate: Estimate) -> bool:
-    return (
-        estimate.bleu >= estimate.best_bleu
-        and estimate.bleu + estimate.chrf > estimate.best_bleu + estimate.best_chrf
-    )
+    gain = estimate.bleu - estimate.best_bleu
+    return gain >= _LEAST_GAIN and gain + estimate.chrf > estimate.best_chrf
 
 
 def calibrate(prior: Calibration, spaces: Sequence[SearchSpace], outputs: Sequence[Outputs]) -> Calibration:

@@ -17,6 +17,7 @@ from mtcombine.runtime.resume import open_checkpoint
 RowFunction = Callable[[list[Row]], Sequence[str] | Sequence[Record]]
 
 BATCH_CHARACTERS = 100_000
+_ROWS_WORTH_PROCESSES = 10_000  # Each takes a second to start.
 _CHARACTERS_PER_ROW = 20  # Empty rows cost something too.
 
 
@@ -30,20 +31,23 @@ def run_streaming(
     jobs: int | None = None,
     scheduler: str | None = None,
     label: str,
+    is_light: bool = False,
 ) -> None:
     """Write `function`'s translation of each row to `output`, and its record to `details`.
 
     For either path, `-` is stdout and None writes nothing. `function` must be picklable, must return
     records if `details` is given, and a row's result must not depend on its batch. It never sees a
     locked row. `fingerprint` is any text that changes when the model or an option does: a run to
-    a file that was killed resumes only with the same one.
+    a file that was killed resumes only with the same one. If `function` `is_light` enough to copy,
+    a long run uses processes, which unlike threads never wait for each other's Python code.
     """
     check_outputs([output, details], inputs.paths)
     total = inputs.check()
     rows, rows_to_write = itertools.tee(inputs.rows())
     batches = cut_batches(rows, _size, BATCH_CHARACTERS)
     work = functools.partial(_process, function, details is not None)
-    compute = functools.partial(map_batches, work, jobs=jobs, scheduler=scheduler)
+    processes = is_light and (total or 0) >= _ROWS_WORTH_PROCESSES
+    compute = functools.partial(map_batches, work, jobs=jobs, scheduler=scheduler, processes=processes)
     with contextlib.ExitStack() as stack:
         checkpoint = stack.enter_context(open_checkpoint([output, details], [fingerprint, bool(details)]))
         results = checkpoint.results(batches, compute) if checkpoint else compute(batches)
