@@ -8,6 +8,7 @@ from mtcombine.report.summary import Segment
 METRICS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
 
 _FEWEST_TO_HALVE = 4
+_LANGUAGE_OF_TOKENIZER = {"zh": "zh", "char": "ja"}
 
 
 class ScoreRow(NamedTuple):
@@ -25,9 +26,13 @@ def score_table(segments: Sequence[Segment], names: Sequence[str], lang: str | N
     from mtcombine.metrics.chrf import chrf
     from mtcombine.metrics.edit_rates import edit_rate
     from mtcombine.metrics.scoring import segment_statistics
+    from mtcombine.metrics.tokenizers import choose_tokenizer
 
     reviewed.sort(key=lambda segment: -segment.record.score)
     references = list(zip(*(segment.row.references for segment in reviewed), strict=True))
+    if not lang:  # Settled once, or every metric of every row would announce the tokeniser.
+        firsts = [next(filter(None, segment.row.references)) for segment in reviewed]
+        lang = _LANGUAGE_OF_TOKENIZER.get(choose_tokenizer(None, firsts))
 
     def rows(texts: Sequence[str], parts: dict[str, slice]) -> list[ScoreRow]:
         statistics = [segment_statistics(metric, texts, references, lang) for metric in METRICS]

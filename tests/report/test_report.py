@@ -63,6 +63,19 @@ def test_command_scores_and_checks_the_source(cli, tmp_path, monkeypatch):
     assert perfect == ["ref", 2, pytest.approx([100, 100, 0])]
 
 
+@pytest.mark.parametrize(
+    ("text", "reference", "tokenizer"),
+    [
+        ("今天下午有大雨。", "今天下午有小雨。", "zh"),
+        ("あしたはあめがふる。", "あしたはゆきがふる。", "char"),
+    ],
+)
+def test_the_tokeniser_is_announced_once(text, reference, tokenizer, caplog):
+    (row,) = data_of(render_report([record(1, text)], references=[[reference]]))["scores"]
+    assert row[2][0] == pytest.approx(sacrebleu.corpus_bleu([text], [[reference]], tokenize=tokenizer).score)
+    assert caplog.text.count("tokeniser is used") == 1
+
+
 USER = """
 <iframe src="page.html"></iframe><pre></pre>
 <script>
