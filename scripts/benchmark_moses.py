@@ -73,7 +73,7 @@ def compare_decoders(args: argparse.Namespace, scratch: Path) -> None:
         for preset in args.presets:
             folder = export(half, scratch / f"{name}-{preset}", preset=preset)
             if "decoder" in args.parts:
-                benchmark_decoder.compare(folder, str(args.moses_bin / "moses"), args.threads, scratch)
+                benchmark_decoder.compare(folder, str(args.moses_bin / "moses"), args.threads, None, scratch)
             else:
                 check_agreement(args, folder, scratch)
 

@@ -102,7 +102,8 @@ def _locate_links(links: Links, words: Sequence[list[str]], lines: Sequence[str]
 def _token_links(segments: Segments, rows: list[int], given: np.ndarray, lexicon: Lexicon) -> np.ndarray:
     """Links between tokens, in the backbone's order. Equal tokens within two linked words pair off."""
     other_words, words = (segments.rows.row(row) for row in rows)
-    kinds, certain = {}, set()
+    kinds: dict[tuple[int, int], int] = {}
+    certain: set[tuple[int, int]] = set()
     touched = _tokens_within(segments, words, given[:, 1]), _tokens_within(segments, other_words, given[:, 0])
     for tokens, other_tokens in zip(*touched, strict=True):
         links = list(itertools.product(tokens, other_tokens))

@@ -6,6 +6,7 @@ import numpy as np
 
 from mtcombine.alignment.edits import SUBSTITUTION
 from mtcombine.alignment.terp import Alignments
+from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel, leaf
 from mtcombine.runtime.ragged import offsets_of
 
@@ -65,11 +66,11 @@ def _side(links: Alignments, lengths: np.ndarray, position: np.ndarray, partner:
 @kernel
 def _extract(own: _Side, other: _Side, word_level: bool, found: np.ndarray) -> int:
     """Counts the pairs, and stores as many as `found` has room for."""
-    count = np.int64(0)
+    count = int64(0)
     for pair in range(len(own.offsets) - 1):
         base, length = own.offsets[pair], own.offsets[pair + 1] - own.offsets[pair]
         for start in range(length):
-            first, last, matches, complete = np.int64(_UNLINKED), np.int64(0), np.int64(0), False
+            first, last, matches, complete = int64(_UNLINKED), int64(0), int64(0), False
             for end in range(start + 1, min(start + LONGEST_PHRASE, length) + 1):
                 if word_level and complete and own.end[base + end - 1]:
                     break

@@ -229,14 +229,18 @@ def test_a_missing_reference_is_stood_in_for(tmp_path):
     assert (tmp_path / "x" / "ref0").read_text() == "Hi , you .\nIt&apos;s me .\n\n"
 
 
-def test_the_legend_names_every_weight(cli, tmp_path):
-    cli("export", *SYSTEM_FILES, "--preset", "P+cs+sl", "-o", tmp_path / "x")
+@pytest.mark.parametrize(
+    ("preset", "features"), [("default", {"unseen"}), ("P+cs+sl", {"cs:east", "sl:west"})]
+)
+def test_the_legend_explains_every_weight(cli, tmp_path, preset, features):
+    cli("export", *SYSTEM_FILES, "--preset", preset, "-o", tmp_path / "x")
     with (tmp_path / "x" / "features.tsv").open() as file:
         legend = list(csv.DictReader(file, delimiter="\t"))
     weights = read_config(tmp_path / "x" / "moses.ini").weights
     assert len(legend) == sum(map(len, weights.values())) - 1  # UnknownWordPenalty is Moses' own.
-    assert {"cs:east", "sl:west"} <= {row["feature"] for row in legend}
+    assert features <= {row["feature"] for row in legend}
     for row in legend:
+        assert row["meaning"]
         assert float(row["weight"]) == pytest.approx(weights[row["moses"]][int(row["column"]) - 1], rel=1e-5)
 
 

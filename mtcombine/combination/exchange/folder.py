@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from mtcombine.combination.exchange.legend import Entry
 from mtcombine.combination.model import Model
 from mtcombine.formats.rows import Row
+from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike, check_replaceable, replacing_folder
+from mtcombine.runtime.files import PathLike, check_replaceable, recover_folder, replacing_folder
 from mtcombine.runtime.progress import notice
 
 FORMAT, FORMAT_VERSION = "mtcombine export", 1
@@ -28,17 +29,16 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(folder: PathLike) -> Manifest:
+    recover_folder(folder)
     path = Path(folder) / MANIFEST_FILE
     if not path.is_file():
         raise MtcombineError(f"{folder} is not an export; give a folder that `mtcombine export` wrote")
-    try:
+    with reading(path):
         fields = json.loads(path.read_bytes())
         if fields["version"] > FORMAT_VERSION:
             raise MtcombineError(f"{folder} was written by a newer mtcombine; upgrade to use it")
         manifest = Manifest._make(fields[name] for name in Manifest._fields)
         return manifest._replace(legend=list(map(Entry._make, manifest.legend)), files=dict(manifest.files))
-    except (ValueError, KeyError, TypeError) as error:
-        raise MtcombineError(f"{path} is damaged ({error}); export again, to a new folder") from error
 
 
 def read_model(folder: PathLike) -> Model:

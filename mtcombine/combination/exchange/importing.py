@@ -34,7 +34,7 @@ def import_weights(moses_ini: PathLike, folder: PathLike) -> Model:
 
 
 def _weights(config: MosesConfig, legend: Sequence[Entry], folder: PathLike) -> dict[str, float]:
-    weights = {}
+    weights: dict[str, float] = {}
     for name in dict.fromkeys(entry.name for entry in legend):
         features = [entry.feature for entry in legend if entry.name == name]
         given = config.weights.get(name, [])

@@ -107,6 +107,6 @@ def write_legend(legend: Sequence[Entry], path: Path) -> None:
         table = csv.writer(file, delimiter="\t", lineterminator="\n")
         table.writerow(["moses", "column", "feature", "weight", "tuned", "meaning"])
         for place, (feature, name, weight, tuned) in enumerate(legend, 1):
-            meaning = _MEANINGS[feature.partition(":")[0].rstrip("0123456789")]
+            meaning = _MEANINGS.get(feature.partition(":")[0].rstrip("0123456789"))
             column = place if name == TABLE_NAME else 1
             table.writerow([name, column, feature, f"{weight:.6g}", "yes" if tuned else "no", meaning])

@@ -31,7 +31,7 @@ def cut_stretches(rows: Sequence[Row]) -> list[Stretch]:
     lines = np.flatnonzero([is_searched(row) for row in rows])
     stretches: list[Stretch] = []
     start = done = 0
-    for batch in cut_rows([rows[line] for line in lines]):
+    for batch in cut_rows([rows[line] for line in lines.tolist()]):
         own, done = lines[done : done + len(batch)], done + len(batch)
         stretches.append(Stretch(start, int(lines[done]) if done < len(lines) else len(rows), own, batch))
         start = stretches[-1].end
