@@ -63,7 +63,7 @@ def print_word_table(values: dict[str, Sequence[np.ndarray]], dev: Part, test: P
     print("\n| Measure | F | CAR | CRR | The paper's F |\n|---|---|---|---|---|")
     for (name, (on_dev, on_test)), published in zip(values.items(), [*PAPER_F, ""], strict=True):
         curve = Curve.of(on_dev, dev.ok)
-        found = word_results(on_test, on_test >= curve.best_threshold(curve.f()), test.ok)
+        found = word_results(on_test, on_test >= curve.best_f_threshold(), test.ok)
         print(f"| {name} | {found.f:.3f} | {found.car:.3f} | {found.crr:.3f} | {published} |")
 
 
@@ -90,6 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of Europarl")
     parser.add_argument("--figure", help="where to draw Figure 1")
+    parser.add_argument("--model", help="keep the default model in this folder")
     args = parser.parse_args()
     paths = {
         part: [args.data / f"{part}.{lang}.xz" for lang in ("fr", "en")] for part in ("train", "heldout")
@@ -113,6 +114,8 @@ def main() -> None:
     # The paper preset halves what it is given, into its own training and development sets.
     paper = train(preset="paper", **common, **first_two.text, **first_two.labels)
     default = train(**common, **first.text, **first.labels)
+    if args.model:
+        default.save(args.model)
     assert isinstance(paper.scorer, PaperScorer)
 
     (dev_measures, _), (test_measures, segment_measures) = (

@@ -13,6 +13,7 @@ from mtcombine.runtime.files import check_outputs
 _TITLES = {
     "bad_share": "share BAD",
     "best_f": "best F",
+    "best_f_threshold": "its threshold",
     "calibration_error": "calibration error",
     "variance": "variance (the MSE of guessing the mean)",
     "pearson": "Pearson",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtcombine.cli import confidence_options as shared
-from mtcombine.cli.options import add_workers
+from mtcombine.cli.options import add_workers, share
 from mtcombine.formats.lines import write_lines
 from mtcombine.formats.tags import format_tags
 from mtcombine.runtime.errors import MtcombineError
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_model(parser)
     shared.add_translations(parser, required=True)
+    parser.add_argument(
+        "--threshold", type=share, metavar="X", help="least confidence of an OK word (default: the model's)"
+    )
     add_workers(parser)
     parser.add_argument("-o", "--output", default="-", metavar="FILE", help="the records (default: stdout)")
     group = parser.add_argument_group("WMT's files, written beside -o")
@@ -47,11 +50,12 @@ def run(args: argparse.Namespace) -> None:
         raise MtcombineError("WMT's files are made from the records; name a file for those with -o")
     own_files = model_files(args.model)
     check_outputs([args.output, *extras], [*inputs.paths, *own_files])
+    options = {"tokenized": args.tokenized, "threshold": args.threshold}
     run_streaming(
-        functools.partial(_predict_rows, model, files, args.tokenized),
+        functools.partial(_predict_rows, model, files, options),
         inputs,
         details=args.output,
-        fingerprint=repr([args.tokenized, [(file.name, file.stat().st_mtime_ns) for file in own_files]]),
+        fingerprint=repr([options, [(file.name, file.stat().st_mtime_ns) for file in own_files]]),
         jobs=args.jobs,
         scheduler=args.scheduler,
         label="predicting",
@@ -60,13 +64,13 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _predict_rows(
-    model: "ConfidenceModel", files: dict[str, str], tokenized: bool, rows: "list[Row]"
+    model: "ConfidenceModel", files: dict[str, str], options: dict[str, Any], rows: "list[Row]"
 ) -> "list[Record]":
     columns: dict[str, Any] = {
         name: [row.translations[index] for row in rows] for index, name in enumerate(files)
     }
     sources, ids = [row.source or "" for row in rows], [row.id for row in rows]
-    return model.predict(sources, tokenized=tokenized, ids=ids, names=files, jobs=1, **columns)
+    return model.predict(sources, ids=ids, names=files, jobs=1, **options, **columns)
 
 
 def _write_wmt_files(args: argparse.Namespace) -> None:

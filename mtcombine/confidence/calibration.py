@@ -57,7 +57,7 @@ class Adjustment(NamedTuple):
             return cls(None, of_scores, threshold)
         values = _log_odds(confidences, _WORD_MARGIN)
         of_words = Calibration.fit(values, ok)
-        return cls(of_words, of_scores, Curve.of(of_words.probabilities(values), ok).balanced_threshold())
+        return cls(of_words, of_scores, Curve.of(of_words.probabilities(values), ok).best_mcc_threshold())
 
     def apply(self, confidences: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.words:

@@ -92,7 +92,7 @@ class DefaultScorer:
         )
         calibration = Calibration.fit(values[real], ok[real])
         confidences = calibration.probabilities(values)
-        threshold = Curve.of(confidences[real], ok[real]).balanced_threshold()
+        threshold = Curve.of(confidences[real], ok[real]).best_mcc_threshold()
         base, summary = _summarise(confidences, rows.segments, target)
         settings = _SEGMENT_TREES | {"min_samples_leaf": int(np.clip(len(base) // 100, 5, 30))}
         segment_trees, _ = fit_trees(summary, examples.scores - base, examples.folds, settings, jobs)

@@ -36,13 +36,11 @@ class Curve(NamedTuple):
     def mcc(self) -> np.ndarray:
         return _mcc(self.car, self.crr, self.ok_share)
 
-    def best_threshold(self, quality: np.ndarray) -> float:
-        """Where `quality`, such as `f()`, is highest."""
-        return float(self.thresholds[quality[:-1].argmax()])
+    def best_f_threshold(self) -> float:
+        return float(self.thresholds[self.f()[:-1].argmax()])
 
-    def balanced_threshold(self) -> float:
-        """MCC is flat near its best, so counting F too finds far more errors at little cost."""
-        return self.best_threshold(self.mcc() + self.f())
+    def best_mcc_threshold(self) -> float:
+        return float(self.thresholds[self.mcc()[:-1].argmax()])
 
     def auc(self) -> float:
         return float(np.trapezoid(self.car, self.crr))
@@ -67,6 +65,7 @@ class WordResults:
     f: float
     mcc: float
     best_f: float  # At the threshold that suits these very words best; the others use the model's own.
+    best_f_threshold: float
     auc: float
     calibration_error: float
 
@@ -126,6 +125,7 @@ def word_results(confidences: np.ndarray, accepted: np.ndarray, ok: np.ndarray) 
         f=float(f_measure(car, crr)),
         mcc=float(_mcc(car, crr, curve.ok_share)),
         best_f=float(curve.f().max()),
+        best_f_threshold=curve.best_f_threshold(),
         auc=curve.auc(),
         calibration_error=calibration_error(confidences, ok),
     )

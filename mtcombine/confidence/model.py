@@ -10,19 +10,18 @@ from typing import Any
 import numpy as np
 
 from mtcombine.confidence.calibration import Adjustment
+from mtcombine.confidence.copies import score_ceilings
 from mtcombine.confidence.default import DefaultScorer
 from mtcombine.confidence.evidence import Evidence, Layout, NumberLines, build_segments, check_given
 from mtcombine.confidence.labels import Origin, check_counts
 from mtcombine.confidence.paper import PaperScorer
-from mtcombine.confidence.units import Pairs, Text, word_pieces
+from mtcombine.confidence.units import word_pieces
 from mtcombine.formats.details import Record, Word, source_hash
 from mtcombine.runtime.batches import cut_batches, map_batches
 from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, replacing_folder
-from mtcombine.runtime.numbering import extend_hash, number_keys
 from mtcombine.text.segments import clean_parallel
-from mtcombine.text.traits import Trait
 
 MODEL_FILE = "confidence.json"
 PRESETS: dict[str, type[DefaultScorer] | type[PaperScorer]] = {"default": DefaultScorer, "paper": PaperScorer}
@@ -30,7 +29,6 @@ PRESETS: dict[str, type[DefaultScorer] | type[PaperScorer]] = {"default": Defaul
 _FORMAT_VERSION = 1
 _BATCH_CHARACTERS = 120_000
 _DECIMALS = 6
-_COPIED_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +49,7 @@ class ConfidenceModel:
         logprobs: NumberLines | None = None,
         word_features: NumberLines | None = None,
         segment_features: NumberLines | None = None,
+        threshold: float | None = None,
         ids: Sequence[str] | None = None,
         names: dict[str, str] | None = None,
         jobs: int | None = None,
@@ -58,19 +57,21 @@ class ConfidenceModel:
         """A record for each translation, which depends on that segment and the model alone.
 
         With `tokenized`, words are what lies between spaces; otherwise they are `text.tokens.Tokenizer`'s.
+        A word is `ok` from `threshold` up, by default the model's own.
         `names` says what messages call each argument, such as `{"logprobs": "test.logprobs"}`.
         """
         sources, translations = clean_parallel({"sources": sources, "translations": translations}).values()
         evidence = Evidence(subwords, logprobs, word_features, segment_features)
         check_counts(Origin(names or {}), translations=translations, ids=ids, **evidence._asdict())
         check_given(evidence, self.layout)
+        least = (self.adjustment or self.scorer).threshold if threshold is None else threshold
         all_ids = list(map(str, range(1, len(sources) + 1) if ids is None else ids))
 
         def predict_batch(batch: list[int]) -> list[Record]:
             part = slice(batch[0], batch[-1] + 1)
             given = Evidence(*(None if lines is None else lines[part] for lines in evidence))  # type: ignore[arg-type]
             return self._records(
-                sources[part], translations[part], given, tokenized, Origin(names or {}, all_ids[part])
+                sources[part], translations[part], given, tokenized, least, Origin(names or {}, all_ids[part])
             )
 
         sizes = [len(source) + len(text) + 1 for source, text in zip(sources, translations, strict=True)]
@@ -78,30 +79,33 @@ class ConfidenceModel:
         return list(itertools.chain.from_iterable(map_batches(predict_batch, batches, jobs=jobs)))
 
     def _records(
-        self, sources: list[str], translations: list[str], evidence: Evidence, tokenized: bool, origin: Origin
+        self,
+        sources: list[str],
+        translations: list[str],
+        evidence: Evidence,
+        tokenized: bool,
+        threshold: float,
+        origin: Origin,
     ) -> list[Record]:
         pieces = [word_pieces(text, tokenized) for text in translations]
         spellings = [list(map(str.lstrip, row)) for row in pieces]
         segments = build_segments(sources, spellings, evidence, self.layout, origin)
         words = segments.pairs.target.words()
         confidences, scores = np.zeros(len(words.values)), np.zeros(words.size)
-        judged = np.setdiff1d(segments.pairs.with_text(), _untranslated(segments.pairs))
+        ceilings = score_ceilings(segments.pairs)
+        judged = np.flatnonzero(ceilings)
         if len(judged):
-            is_judged = np.isin(np.arange(words.size), judged)[words.row_of_values()]
+            is_judged = (ceilings > 0)[words.row_of_values()]
             found = self.scorer.score(segments.take(judged))
             confidences[is_judged], scores[judged] = (
                 self.adjustment.apply(*found) if self.adjustment else found
             )
-        made = iter(
-            _words(
-                pieces, spellings, confidences.round(_DECIMALS), (self.adjustment or self.scorer).threshold
-            )
-        )
+        made = iter(_words(pieces, spellings, confidences.round(_DECIMALS), threshold))
         assert origin.ids is not None
         rows = zip(
             origin.ids,
             translations,
-            scores.clip(0, 1).round(_DECIMALS).tolist(),
+            scores.clip(0, ceilings).round(_DECIMALS).tolist(),
             pieces,
             sources,
             strict=True,
@@ -158,18 +162,3 @@ def _words(
     starts = map(int.__sub__, ends, map(len, texts))
     ok = (confidences >= threshold) & (confidences > 0)
     return list(map(Word, texts, starts, ends, confidences.tolist(), ok.tolist()))
-
-
-def _untranslated(pairs: Pairs) -> np.ndarray:
-    """The segments that are the source again. Training data seldom has any, so a rule must find them."""
-
-    def keys(text: Text) -> np.ndarray:
-        return extend_hash(text.field("folded"), text.rows.row_of_values())
-
-    def share_found(text: Text, other: Text) -> np.ndarray:
-        # Numbers, addresses and markup are meant to be copied.
-        counted = text.has(Trait.WORD) & ~text.has(Trait.NUMBER | Trait.URL | Trait.MARKUP)
-        found = number_keys(keys(other)).find(keys(text)) >= 0
-        return text.rows.sums(counted & found) / np.maximum(text.rows.sums(counted), 1)
-
-    return np.flatnonzero(share_found(pairs.target, pairs.source) >= _COPIED_SHARE)

@@ -124,7 +124,7 @@ class PaperScorer:
             for name, machine, parts in (("words", words, word_data), ("segments", segments, segment_data))
             for part, (rows, targets) in zip(("train", "dev"), parts, strict=True)
         }
-        return cls(measures, words, segments, curve.best_threshold(curve.f()), data)
+        return cls(measures, words, segments, curve.best_f_threshold(), data)
 
 
 def _measure(material: Material, jobs: int | None) -> tuple[Measures, np.ndarray, np.ndarray]:

@@ -1,8 +1,6 @@
 """One message for every way in which a model's file can be damaged."""
 
 import contextlib
-import zipfile
-import zlib
 from collections.abc import Iterator
 
 from mtcombine.runtime.errors import MtcombineError
@@ -13,5 +11,11 @@ from mtcombine.runtime.files import PathLike
 def reading(path: PathLike) -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise MtcombineError(f"{path} is damaged; copy the model again, or train it again") from error
+    except MtcombineError:
+        raise
+    except Exception as error:  # JSON, zip, zlib and NumPy each have error types of their own.
+        if isinstance(error, OSError) and error.filename:
+            raise MtcombineError(f"cannot read {error.filename}: {error.strerror}") from error
+        raise MtcombineError(
+            f"{path} is damaged ({error!s:.100}); copy its folder again, or make it again"
+        ) from error

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mtcombine.confidence import ConfidenceModel
+from mtcombine.confidence.copies import score_ceilings
 from mtcombine.confidence.evidence import Evidence, Layout, build_segments
 from mtcombine.confidence.labels import Origin
-from mtcombine.confidence.units import split_words, text_of_words
+from mtcombine.confidence.units import Pairs, split_words, text_of_lines, text_of_words
 from mtcombine.formats.details import source_hash
 from mtcombine.runtime.errors import MtcombineError
 
@@ -59,7 +60,7 @@ def test_units_ignore_tokenisation():
 
 def test_empty_and_copied_translations_score_low(either):
     sources = [SOURCE, SOURCE, SOURCE, "", SOURCE]
-    *bad, good = either.predict(sources, ["", SOURCE, SOURCE.upper().replace(" .", "!"), GOOD, GOOD])
+    *bad, good = either.predict(sources, ["", SOURCE, SOURCE.lower().replace(" .", "!"), GOOD, GOOD])
     assert [record.score for record in bad] == [0, 0, 0, 0] and good.score > 0.6
     assert not any(word.ok for record in bad for word in record.words)
     assert either.predict([], []) == []
@@ -68,6 +69,12 @@ def test_empty_and_copied_translations_score_low(either):
 def test_numbers_and_addresses_may_be_copied(model):
     texts = ["2019", "https://example.org/a"]
     assert all(record.words[0].confidence > 0 for record in model.predict(texts, texts))
+
+
+def test_a_copied_name_is_doubtful_but_not_ruled_out():
+    sources = ["Ada Bell, Collected Papers, 1990", "Ada Bell and Cy Dunn", "Save the file", "保存文件"]
+    texts = ["Ada Bell , Collected Papers , 1990", "Ada Bell und Cy Dunn", *sources[2:]]
+    assert score_ceilings(Pairs(text_of_lines(sources), text_of_lines(texts))).tolist() == [0.5, 1, 0, 0]
 
 
 def test_an_omission_lowers_the_score_though_every_word_is_right(model, toy):
@@ -148,3 +155,11 @@ def test_a_damaged_or_newer_model_is_named(model_folder, tmp_path):
     (copy / "confidence.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(MtcombineError, match="has format 99"):
         ConfidenceModel.load(copy)
+
+
+def test_a_threshold_of_ones_own(model, toy):
+    words = [
+        word for record in model.predict(**toy("test", "src mt"), threshold=0.99) for word in record.words
+    ]
+    assert [word.ok for word in words] == [word.confidence >= 0.99 for word in words]
+    assert any(0.9 < word.confidence < 0.99 for word in words)
