@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import signal
@@ -9,6 +10,8 @@ import sys
 from collections.abc import Callable, Sequence
 
 from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.interrupts import Interrupted, interruptible
+from mtcombine.runtime.naming import naming
 from mtcombine.runtime.progress import LOGGER
 
 COMMANDS = {
@@ -27,6 +30,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    return run_reporting_errors("mtcombine", lambda: _run(arguments))
+
+
+def _run(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="mtcombine",
         description="Combine machine translations, score their words, harvest the good ones.",
@@ -48,30 +55,46 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2
-    return run_reporting_errors("mtcombine", lambda: args.run(args))
+    args.run(args)
+    return 0
 
 
-def run_reporting_errors(program: str, job: Callable[[], object]) -> int:
+def run_reporting_errors(program: str, job: Callable[[], int | None]) -> int:
     """Run `job` with notices on stderr, and turn a foreseeable failure into one line and an exit status."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter(f"{program}: %(message)s"))
     LOGGER.addHandler(handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        job()
-        sys.stdout.flush()
+        if sys.stdout is None:
+            raise MtcombineError("stdout is closed; send it to /dev/null instead")
+        with interruptible():
+            status = job()
+            with naming("stdout"):
+                sys.stdout.flush()
+        return status or 0
     except BrokenPipeError:
-        # Python flushes stdout once more as it exits, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         LOGGER.error("interrupted")
-        return 128 + signal.SIGINT
+        return interrupt.status if isinstance(interrupt, Interrupted) else 128 + signal.SIGINT
     except MtcombineError as error:
         LOGGER.error("error: %s", error)
-        return 1
     except OSError as error:
         LOGGER.error("error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)
-        return 1
+    except MemoryError:
+        LOGGER.error("error: out of memory; try less input, or fewer jobs at once")
     finally:
         LOGGER.removeHandler(handler)
-    return 0
+        _drop_unwritable_output()
+    return 1
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes stdout once more as it exits, and would complain again."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

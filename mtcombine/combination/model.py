@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import hashlib
 import json
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,8 +18,9 @@ from mtcombine.combination.experience import EXPERIENCE_INPUTS, Experience
 from mtcombine.combination.held_out import HeldOut
 from mtcombine.combination.presets import CONFIGS, Preset, load_preset, paraphrase_weights, weights_section
 from mtcombine.lm.model import LanguageModel
+from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike, replacing_folder
+from mtcombine.runtime.files import PathLike, recover_folder, replacing_folder
 from mtcombine.tuning.network import Network
 
 FORMAT, FORMAT_VERSION = "mtcombine combination model", 1
@@ -67,22 +67,20 @@ class Model:
     @classmethod
     def load(cls, path: PathLike) -> "Model":
         folder = Path(path)
+        recover_folder(folder)
         if not (folder / SETTINGS_FILE).is_file():
             raise MtcombineError(
                 f"{path} is not a combination model; give a folder that `mtcombine tune` wrote"
             )
-        try:
+        with reading(folder / SETTINGS_FILE):
             settings = json.loads((folder / SETTINGS_FILE).read_bytes())
             if settings["version"] > FORMAT_VERSION:
                 raise MtcombineError(f"{path} was written by a newer mtcombine; upgrade to use it")
-            with np.load(folder / _ARRAYS_FILE, allow_pickle=False) as arrays:
-                return _assemble(
-                    settings, arrays, LanguageModel.load(folder / _LM_FILE) if settings["lm"] else None
-                )
-        except (ValueError, KeyError, TypeError, AttributeError, EOFError, zipfile.BadZipFile) as error:
-            raise MtcombineError(
-                f"the model {path} is damaged ({error}); copy it again, or tune it again"
-            ) from error
+        with reading(folder / _ARRAYS_FILE), np.load(folder / _ARRAYS_FILE, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        with reading(folder):
+            lm = LanguageModel.load(folder / _LM_FILE) if settings["lm"] else None
+            return _assemble(settings, arrays, lm)
 
     def fingerprint(self) -> str:
         """Text that differs between any two models that could give different output."""

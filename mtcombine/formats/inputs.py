@@ -9,7 +9,7 @@ from mtcombine.formats.choosing import choose_columns, columns_of
 from mtcombine.formats.documents import Document, Entry, Layout, Role
 from mtcombine.formats.joining import choose_leader, join
 from mtcombine.formats.lines import iterate_lines, iterate_raw_lines, zip_parallel
-from mtcombine.formats.names import name_paths
+from mtcombine.formats.names import as_text, name_paths
 from mtcombine.formats.paths import can_reread, shown
 from mtcombine.formats.readers import open_document
 from mtcombine.formats.rows import Row
@@ -102,7 +102,7 @@ class Inputs:
             is_anonymous = all(column.anonymous for column in own) and (
                 argument.format == "nbest" or (len(own) == 1 and not argument.choice)
             )
-            stem = argument.name or (by_path[argument.path] if is_anonymous else "")
+            stem = as_text(argument.name) or (by_path[argument.path] if is_anonymous else "")
             for column in own:
                 is_whole = stem and len(own) == 1 and argument.format != "nbest"
                 name = stem if is_whole else f"{stem}.{column.name}" if stem else column.name

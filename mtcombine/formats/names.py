@@ -15,7 +15,7 @@ def name_paths(paths: Sequence[str], known: Collection[str] = ()) -> list[str]:
     model's for example, a known name that the path holds is taken instead.
     """
     files = [path for path in paths if path != STDIN]
-    names = dict(zip(files, _distinguishing_names(files), strict=True))
+    names = dict(zip(files, map(as_text, _distinguishing_names(files)), strict=True))
     free = [name for name in known if name not in names.values()]
     for path, name in names.items():
         if name not in known and (held := _name_held(path, name, len(files) == 1, free)):
@@ -24,8 +24,13 @@ def name_paths(paths: Sequence[str], known: Collection[str] = ()) -> list[str]:
     return [names.get(path, "stdin") for path in paths]
 
 
+def as_text(argument: str) -> str:
+    """Read as UTF-8 the bytes of an argument that the locale could not decode, so that it can be written."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _parts(path: str) -> list[str]:
-    return [part for part in re.split(r"[/.]", path) if part]
+    return [part for part in re.split(r"[/.]", as_text(path)) if part]
 
 
 def _distinguishing_names(paths: Sequence[str]) -> list[str]:

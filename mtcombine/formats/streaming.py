@@ -60,6 +60,8 @@ def run_streaming(
                 write(row, text)
             if records:
                 records.write(f"{record}\n".encode())
+        if records:
+            records.flush()  # A full disk must show before the first of the two files is replaced.
 
 
 def _size(row: Row) -> int:

@@ -6,9 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol, cast
-
-from xopen import xopen
+from typing import BinaryIO, NamedTuple, Protocol
 
 from mtcombine.formats import tmx
 from mtcombine.formats.delimited import guard_formula
@@ -18,6 +16,8 @@ from mtcombine.formats.lines import iterate_raw_lines, zip_parallel
 from mtcombine.formats.paths import COMPRESSION_SUFFIXES, format_of, read_blocks
 from mtcombine.harvest.transaction import Transaction
 from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import open_compressing
+from mtcombine.runtime.naming import naming
 
 PairWriter = Callable[[str, str], object]
 
@@ -47,11 +47,12 @@ class OldFile(NamedTuple):
     def extend(self, transaction: Transaction, lines: int = 0) -> Iterator[BinaryIO]:
         """A byte-for-byte copy, filled up to `lines`. Compressed streams may follow one another."""
         staged = transaction.stage(self.path)
-        if self.lines:
-            shutil.copyfile(self.path, staged)
-        with xopen(staged, "ab", threads=0) as file:
-            file.write(b"\n" * (self.is_unfinished + max(lines - self.lines, 0)))
-            yield cast(BinaryIO, file)
+        with naming(self.path, staged):
+            if self.lines:
+                shutil.copyfile(self.path, staged)
+            with open_compressing(staged, "ab") as file:
+                file.write(b"\n" * (self.is_unfinished + max(lines - self.lines, 0)))
+                yield file
 
 
 def inspect_file(path: Path, append: bool) -> OldFile:

@@ -22,6 +22,7 @@ from mtcombine.harvest.selection import Goal, Selection, select
 from mtcombine.harvest.transaction import Transaction, open_transaction
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, check_outputs
+from mtcombine.runtime.naming import naming
 from mtcombine.runtime.progress import progress
 from mtcombine.runtime.resume import open_checkpoint
 
@@ -66,6 +67,7 @@ def harvest_files(
         screen = Screen(exclusions(_texts(exclude, encoding)), max_words, for_moses=len(paths) == 2)
         scanner = Scanner(screen, shown(inputs.paths[0]), shown(details))
         checkpoint = stack.enter_context(open_checkpoint(paths, scanner.fingerprint()))
+        stack.enter_context(naming(paths[0]))  # The spool has no name of its own.
         spool = stack.enter_context(tempfile.TemporaryFile(dir=paths[0].resolve().parent))
         found = scan(scanner, inputs, details, sample, spool, checkpoint, jobs=jobs, scheduler=scheduler)
         selection = select(found.screened, goal, found.sample)

@@ -1,7 +1,6 @@
 """A language model with its words: queries on strings, and storage as arrays."""
 
 import itertools
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcombine.lm.table import ARC, STATE, NgramTable, match
+from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, replacing_path
 from mtcombine.runtime.interning import Interner, look_up_words
@@ -83,7 +83,7 @@ class LanguageModel:
 
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":
-        try:
+        with reading(path):
             with np.load(path, allow_pickle=False) as archive:
                 if archive["version"] != _FORMAT_VERSION:
                     raise MtcombineError(f"{path} was written by a newer mtcombine; upgrade to read it")
@@ -92,10 +92,6 @@ class LanguageModel:
                 vocabulary = Interner._make(archive[f"words_{name}"] for name in Interner._fields)
                 counts = tuple(archive["counts"].tolist())
             _check_table(table)
-        except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError) as error:
-            raise MtcombineError(
-                f"{path} is damaged or is not a saved language model; make it again"
-            ) from error
         return cls(table, vocabulary, counts)
 
 

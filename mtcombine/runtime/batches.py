@@ -63,12 +63,21 @@ def map_batches(
         return
     pool = _process_pool(function, jobs) if processes else ThreadPoolExecutor(jobs)
     try:
-        futures = (pool.submit(_call_installed if processes else function, batch) for batch in batches)
+        futures = (_submit(pool, _call_installed if processes else function, batch) for batch in batches)
         yield from _results_in_order(futures, lambda: jobs, Future.result)
     except BrokenExecutor as error:
         raise WorkerError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
     finally:
         pool.shutdown()
+
+
+def _submit(pool: Any, function: Callable[[Any], Any], batch: object) -> Any:
+    """Workers start here. They inherit the blocked Ctrl-C, which the main process answers for all."""
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return pool.submit(function, batch)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def _process_pool(function: Callable[[Any], Any], jobs: int) -> Any:
@@ -79,7 +88,6 @@ def _process_pool(function: Callable[[Any], Any], jobs: int) -> Any:
 
 
 def _install(function: Callable[[Any], Any], parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process answers Ctrl-C for all.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     _installed[:] = [function]
 

@@ -1,17 +1,21 @@
 """Opening inputs, and writing outputs so that a failure loses nothing."""
 
 import contextlib
+import io
 import os
-import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, Literal, cast
 
 from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.naming import NamedFile, naming
+from mtcombine.runtime.staging import Stage
 
 PathLike = str | os.PathLike[str]
+
+_BUFFER_BYTES = 1 << 16
 
 
 def open_input(path: PathLike) -> BinaryIO:
@@ -21,13 +25,13 @@ def open_input(path: PathLike) -> BinaryIO:
     return cast(BinaryIO, xopen(path, "rb", threads=0))
 
 
-def _beside(target: Path) -> Path:
-    if not target.parent.is_dir():
-        raise MtcombineError(f"cannot write {target}: the folder {target.parent} does not exist; create it")
-    if not os.access(target.parent, os.W_OK):
-        raise MtcombineError(f"cannot write {target}: its folder is read-only; choose another")
-    # The name ends as the target's does, since the suffix chooses the compression.
-    return target.with_name(f".partial-{secrets.token_hex(4)}-{target.name[-50:]}")
+def _check_writable(path: PathLike, folder: Path) -> None:
+    if not folder.is_dir():
+        raise MtcombineError(f"cannot write {path}: the folder {folder} does not exist; create it")
+    if not os.access(folder, os.W_OK):
+        raise MtcombineError(f"cannot write {path}: its folder is read-only; choose another")
+    if Path(path).exists() and not os.access(path, os.W_OK):
+        raise MtcombineError(f"cannot write {path}: it is read-only; choose another name")
 
 
 @contextlib.contextmanager
@@ -36,42 +40,64 @@ def replacing_path(path: PathLike) -> Iterator[Path]:
     if Path(path).is_dir():
         raise MtcombineError(f"cannot write {path}: it is a folder; name a file")
     if Path(path).exists() and not Path(path).is_file():  # A pipe or device cannot be replaced.
-        yield Path(path)
+        with naming(path):
+            yield Path(path)
         return
-    target = Path(path).resolve()
-    partial = _beside(target)
-    try:
-        partial.touch()
-        if target.exists():
-            shutil.copymode(target, partial)
-        yield partial
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    stage = Stage(path)
+    _check_writable(path, stage.target.parent)
+    with stage.hold(wait=False):
+        stage.partial.touch(exist_ok=False)
+        if stage.target.exists():
+            shutil.copymode(stage.target, stage.partial)
+        yield stage.partial
+        stage.commit()
 
 
 @contextlib.contextmanager
 def open_output(path: PathLike | None) -> Iterator[BinaryIO]:
     """Write bytes to `path`, compressed as its suffix says, or to stdout for None or `-`."""
     if path is None or path == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with naming("stdout"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
         return
+    with replacing_path(path) as partial, open_compressing(partial, "wb") as file:
+        yield file
+
+
+@contextlib.contextmanager
+def open_compressing(path: Path, mode: Literal["wb", "ab"]) -> Iterator[BinaryIO]:
+    """Write in place, compressed as the suffix says."""
     from xopen import xopen
 
-    with replacing_path(path) as partial, xopen(partial, "wb", threads=0) as file:
-        yield cast(BinaryIO, file)
+    with (
+        io.BufferedWriter(NamedFile(os.fspath(path), mode), _BUFFER_BYTES) as stored,
+        xopen(stored, mode, threads=0) as file,
+    ):
+        yield file
+
+
+def recover_folder(path: PathLike) -> None:
+    """Make a folder whole again if a run was killed while replacing it, or wait for one that is at it."""
+    stage = Stage(path)
+    if stage.earlier.exists() and os.access(stage.target.parent, os.W_OK):
+        with stage.hold(wait=True):
+            pass
 
 
 def check_replaceable(path: PathLike, marker: str) -> None:
-    """Refuse a folder that holds anything but an earlier result, known by the file `marker`."""
-    target = Path(path)
+    """Refuse a folder that cannot be replaced, or holds no earlier result, known by the file `marker`."""
+    recover_folder(path)
+    target = Stage(path).target
     if target.exists() and not (
         target.is_dir() and ((target / marker).exists() or not any(target.iterdir()))
     ):
         raise MtcombineError(
             f"{path} exists and is not an earlier result of this command; choose a new folder"
         )
+    if target.is_mount():
+        raise MtcombineError(f"cannot replace {path}: it is a mount point; name a new folder inside it")
+    _check_writable(path, next(folder for folder in target.parents if folder.exists()))
 
 
 @contextlib.contextmanager
@@ -82,25 +108,14 @@ def replacing_folder(path: PathLike, marker: str) -> Iterator[Path]:
     be the user's own.
     """
     check_replaceable(path, marker)
-    target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial, earlier = _beside(target), _beside(target)
-    partial.mkdir()
-    try:
-        yield partial
-        if target.exists():
-            shutil.copymode(target, partial)
-            target.rename(earlier)
-        partial.rename(target)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-        if earlier.exists() and not target.exists():
-            earlier.rename(target)
-    if earlier.exists():
-        for entry in earlier.iterdir():
-            if not (target / entry.name).exists():
-                entry.rename(target / entry.name)
-        shutil.rmtree(earlier)
+    stage = Stage(path)
+    stage.target.parent.mkdir(parents=True, exist_ok=True)
+    with stage.hold(wait=True):
+        stage.partial.mkdir()
+        yield stage.partial
+        if stage.target.exists():
+            shutil.copymode(stage.target, stage.partial)
+        stage.commit()
 
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
@@ -110,7 +125,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
         if Path(path).exists():
             status = Path(path).stat()
             return status.st_dev, status.st_ino
-        return Path(path).resolve()
+        return os.path.realpath(path)
 
     taken = {identity(path): "an input" for path in inputs if path not in (None, "-") and path}
     for path in outputs:

@@ -7,7 +7,6 @@ works for every format and for pipes, and nothing made from other input is ever 
 
 import collections
 import contextlib
-import glob
 import hashlib
 import itertools
 import json
@@ -21,6 +20,7 @@ from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.locks import open_locked
 from mtcombine.runtime.progress import notice
+from mtcombine.runtime.staging import being_written
 
 _HEADER = b"mtcombine checkpoint\n"
 
@@ -97,12 +97,11 @@ def open_checkpoint(outputs: Sequence[PathLike | None], settings: object) -> Ite
     path = targets[0].with_name(f"{targets[0].name[-200:]}.checkpoint")
     file = open_locked(path, wait=False)
     if file is None:
-        raise MtcombineError(f"another run is writing {targets[0]}; wait for it, or choose another name")
+        raise being_written(targets[0])
     with file:
         if file.read(len(_HEADER)) not in (b"", _HEADER):
             raise MtcombineError(f"{path} is in the way of this run's checkpoint; move it")
         is_resumed = path.stat().st_size > len(_HEADER)
-        _remove_partial_outputs(targets)
         try:
             file.seek(0)
             file.write(_HEADER)
@@ -116,10 +115,3 @@ def open_checkpoint(outputs: Sequence[PathLike | None], settings: object) -> Ite
                 notice(f"finished work is kept in {path}; the same command resumes from it")
             raise
         path.unlink(missing_ok=True)
-
-
-def _remove_partial_outputs(targets: Iterable[Path]) -> None:
-    """What `runtime.files.replacing_path` was writing when the last run was killed."""
-    for target in targets:
-        for partial in target.parent.glob(f".partial-{'[0-9a-f]' * 8}-{glob.escape(target.name)}"):
-            partial.unlink(missing_ok=True)

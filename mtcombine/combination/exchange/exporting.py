@@ -9,14 +9,14 @@ from mtcombine.combination.aids import Aids
 from mtcombine.combination.combiner import choose_model
 from mtcombine.combination.corpus import Systems, make_corpus
 from mtcombine.combination.exchange.decoder_files import write_decoder_files, write_references
-from mtcombine.combination.exchange.folder import Manifest, earlier_files, replacing_export, write_records
+from mtcombine.combination.exchange.folder import MANIFEST_FILE, Manifest, replacing_export, write_records
 from mtcombine.combination.exchange.legend import write_legend
 from mtcombine.combination.exchange.lines import is_searched, open_setting
 from mtcombine.combination.model import Model
 from mtcombine.formats.rows import Row
 from mtcombine.moses.config import check_value
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike
+from mtcombine.runtime.files import PathLike, check_replaceable
 
 LEGEND_FILE = "features.tsv"
 
@@ -49,7 +49,7 @@ def export_rows(
 ) -> None:
     target = Path(folder).resolve()
     check_value(target)
-    earlier_files(folder)
+    check_replaceable(folder, MANIFEST_FILE)
     if not any(map(is_searched, rows)):
         raise MtcombineError("there is nothing to export: every segment is empty or locked")
     setting = open_setting(model, names, rows, lang, aids)

@@ -13,7 +13,7 @@ from mtcombine.combination.model import Model
 from mtcombine.formats.rows import Row
 from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike, check_replaceable, recover_folder, replacing_folder
+from mtcombine.runtime.files import PathLike, recover_folder, replacing_folder
 from mtcombine.runtime.progress import notice
 
 FORMAT, FORMAT_VERSION = "mtcombine export", 1
@@ -65,8 +65,8 @@ def write_records(folder: Path, manifest: Manifest, model: Model, rows: Sequence
 
 
 def earlier_files(folder: PathLike) -> list[Path]:
-    """What an earlier export left in `folder`. Refuses a folder that is neither that nor empty."""
-    check_replaceable(folder, MANIFEST_FILE)
+    """What an earlier export left in `folder`."""
+    recover_folder(folder)
     listed = _listed(Path(folder))
     return [entry for entry in Path(folder).glob("*") if entry.name in listed]
 
