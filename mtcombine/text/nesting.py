@@ -5,7 +5,7 @@ import unicodedata
 
 import regex
 
-_TAG = regex.compile(r"<(/?)([^\s/>]+)(?:[^>]*[^/>])?>")
+_TAG = regex.compile(r"<(/?)([^\s/>]++)(?:[^>]*[^/>])?>")
 _DOUBLE_QUOTES, _GUILLEMETS = '"“”„', "«»"
 _SINGLE_QUOTES = "'‘’‚"  # These double as apostrophes, so they cannot be counted.
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "wbr", "meta", "link"})  # HTML never closes them.

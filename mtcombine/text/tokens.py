@@ -21,7 +21,7 @@ URL = (
     rf"(?:(?:https?|ftp)://|www\.)(?:{_URL_PART}|\({_URL_PART}*\))+(?<![.,;:!?'])"
     r"|[A-Za-z0-9][A-Za-z0-9._+\-]{0,63}@[A-Za-z0-9\-]+(?:\.[A-Za-z0-9\-]+)+"
 )
-TAG = r"</?[A-Za-z][\w:.\-]*(?:\s+[\w:.\-]+\s*=[^<>]*)?\s*/?>|</?\d+/?>"
+TAG = r"</?[A-Za-z][\w:.\-]*(?:\s+[\w:.\-]+\s*=[^<>]*+)?\s*/?>|</?\d+/?>"
 PLACEHOLDER = (
     r"\{\{[^{}]{1,80}\}\}|[$%]?\{[\w.\-]*(?:[:!,][^{}]{0,40})?\}"
     r"|(?<!\d)%(?:\d+\$|\(\w+\))?[\-+#0]?\d*(?:\.\d+)?l{0,2}[sdifuxX@](?![A-Za-z])"
@@ -30,6 +30,7 @@ _ENTITY = r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#x[0-9A-Fa-f]{1,6});"
 _WORD = rf"{_LETTER}+(?:(?:[\-'’\u00ad\u200c\u200d]|(?<=\d)[.,:](?=\d)){_LETTER}+)*"
 _PLAIN_WORD = r"[A-Za-z]++(?= )"  # Most tokens; trying it first saves trying the rest.
 _KATAKANA_WORD = r"[\p{Katakana}ー]+\p{M}*"
+_FLAG = r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})"  # \X counts back over all flags before it.
 _JOINS_NEXT = regex.compile(r"\p{Grapheme_Cluster_Break=Prepend}")  # Even when a space is next.
 
 
@@ -104,5 +105,6 @@ def _compile_protected(pattern: str) -> regex.Pattern[str]:
 
 @functools.cache
 def _piece_pattern() -> regex.Pattern[str]:
-    token = "|".join([_PLAIN_WORD, URL, TAG, PLACEHOLDER, _ENTITY, _WORD, _KATAKANA_WORD, r"\.{2,}", r"\X"])
+    kinds = _PLAIN_WORD, URL, TAG, PLACEHOLDER, _ENTITY, _WORD, _KATAKANA_WORD, r"\.{2,}", _FLAG, r"\X"
+    token = "|".join(kinds)
     return regex.compile(rf"[{_SPACE}]*+(?:{token})", regex.V1)
