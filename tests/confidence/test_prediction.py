@@ -158,8 +158,6 @@ def test_a_damaged_or_newer_model_is_named(model_folder, tmp_path):
 
 
 def test_a_threshold_of_ones_own(model, toy):
-    words = [
-        word for record in model.predict(**toy("test", "src mt"), threshold=0.99) for word in record.words
-    ]
-    assert [word.ok for word in words] == [word.confidence >= 0.99 for word in words]
-    assert any(0.9 < word.confidence < 0.99 for word in words)
+    for threshold, verdicts in ((0, {True}), (0.5, {True, False}), (1, {False})):
+        records = model.predict(**toy("test", "src mt"), threshold=threshold)
+        assert {word.ok for record in records for word in record.words} == verdicts
