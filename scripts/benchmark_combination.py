@@ -13,7 +13,7 @@ from train_untuned_model import train_untuned_model
 from wmt import Half, find_sets, read_half, top_six
 
 import mtcombine
-from mtcombine.combination.flaws import TRUSTED
+from mtcombine.combination.bounds import TRUSTED
 from mtcombine.confidence.evaluation import calibration_error
 from mtcombine.formats.lines import write_lines
 from mtcombine.lm.arpa import read_arpa

@@ -70,6 +70,7 @@ def examples_of_set(folder: Path) -> Examples:
     untuned = [
         best,
         everyone,
+        some(everyone, 1),
         some(best, 2),
         some(best, 3),
         some(best, 4),

@@ -46,10 +46,12 @@ class Sample(NamedTuple):
 class TiedOptimizer(Optimizer):
     shares: np.ndarray  # [feature, kind]: a feature's share of its kind's weight
 
-    def run(self, pool: Pool, start: np.ndarray, prior: np.ndarray, free: np.ndarray) -> np.ndarray:
+    def run(
+        self, pool: Pool, start: np.ndarray, prior: np.ndarray, free: np.ndarray, jobs: int | None
+    ) -> np.ndarray:
         members = self.shares > 0
         tied = pool._replace(features=(pool.features @ self.shares).astype(np.float32))
-        return self.shares @ super().run(tied, start @ members, prior @ members, free @ members)
+        return self.shares @ super().run(tied, start @ members, prior @ members, free @ members, jobs)
 
 
 def read_sample(folder: Path, size: int) -> Sample:
@@ -94,7 +96,7 @@ def tune_backbone(samples: Sequence[Sample]) -> dict[str, float]:
         pools.append(Pool(offsets_of(segments.present.sum(axis=1)), values, statistics))
     features = backbone_features(list(samples[0].corpus.systems))
     prior, free = weight_vector(START, features), np.ones(len(features), bool)
-    return tune_tied(features, lambda optimizer: optimizer.run(join_pools(pools), prior, prior, free))
+    return tune_tied(features, lambda optimizer: optimizer.run(join_pools(pools), prior, prior, free, None))
 
 
 def tune_preset(samples: Sequence[Sample], preset: str) -> dict[str, float]:

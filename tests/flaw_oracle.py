@@ -23,6 +23,10 @@ def vocabulary(line):
     return {word.casefold().replace("’", "'") for word in words_of(line) if is_word(word)}
 
 
+def numbers(line):
+    return {digits for word in words_of(line) if (digits := "".join(filter(str.isdecimal, word)))}
+
+
 def trigrams(line):
     words = ["", *words_of(line), ""]
     return set(zip(words, words[1:], words[2:], strict=False))
@@ -39,6 +43,8 @@ def flaws(output, lines, trusted):
         return []
     holders = Counter(word for line in trusted for word in vocabulary(line))
     counts = [repeatable(line) for line in trusted]
+    number_holders = Counter(number for line in trusted for number in numbers(line))
+    usual_numbers = {number for number, n in number_holders.items() if 2 * n > len(trusted)}
     checks = {
         "repeat": any(
             n > max(1, *(count[item] for count in counts)) for item, n in repeatable(output).items()
@@ -46,6 +52,8 @@ def flaws(output, lines, trusted):
         "lost word": any(
             6 * n >= 5 * len(trusted) for word, n in holders.items() if word not in vocabulary(output)
         ),
+        "lost number": any(numbers(line) >= usual_numbers for line in lines)
+        and not numbers(output) >= usual_numbers,
         "short": len(words_of(output)) < min(len(words_of(line)) for line in trusted),
         "unbalanced": not balanced(output) and 2 * sum(map(balanced, trusted)) > len(trusted),
         # A fused or split word, or a capital from another sentence's start, makes a trigram that is new.

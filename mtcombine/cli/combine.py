@@ -9,6 +9,7 @@ from mtcombine.cli.combination_options import add_aids, add_model_choice, add_sy
 from mtcombine.cli.options import add_workers
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import check_outputs
+from mtcombine.runtime.progress import notice
 
 if TYPE_CHECKING:
     from mtcombine.combination.aids import Aids
@@ -80,6 +81,8 @@ def _with_builtin(
 
     corpus = inputs.columns().systems if needs_corpus(model, aids) else None
     setting = Setting(model, inputs.names, inputs.has_source, inputs.lang, aids, corpus)
+    if len(inputs.names) == 2 and not model.systems:
+        notice("two systems cannot outvote each other; add a third, or tune a model on references")
     combiner = Combiner(setting)
     # With system LMs a segment's result depends on every line, so any change to a file voids a checkpoint.
     watched = [*side_files(args), *(inputs.paths if corpus else ())]

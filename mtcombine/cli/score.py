@@ -61,11 +61,12 @@ def run(args: argparse.Namespace) -> None:
     from mtcombine.formats.inputs import open_inputs
     from mtcombine.metrics.scoring import score
 
-    columns = open_inputs(args.files, references=args.ref, encoding=args.encoding, lang=args.lang).columns()
+    inputs = open_inputs(args.files, references=args.ref, encoding=args.encoding, lang=args.lang)
+    columns = inputs.columns()
     scores = score(
         columns.systems,
         columns.references,
-        lang=args.lang,
+        lang=inputs.lang,
         metrics=args.metrics,
         paraphrases=read_paraphrases(args.paraphrases, args.encoding) if args.paraphrases else None,
         jobs=args.jobs,

@@ -3,15 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mtcombine.formats.rows import Row
-from mtcombine.runtime.batches import cut_batches
+from mtcombine.formats.rows import Row, batch_rows
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.text.segments import clean_parallel
 
 # Each system's segments, by name. In a plain list the systems are called 1, 2, and so on.
 Systems = Mapping[str, Sequence[str]] | Sequence[Sequence[str]]
-
-_BATCH_CHARACTERS = 100_000
 
 
 class Corpus(NamedTuple):
@@ -40,4 +37,4 @@ def make_corpus(
 
 
 def cut_rows(rows: Sequence[Row]) -> list[list[Row]]:
-    return list(cut_batches(rows, lambda row: 20 + sum(map(len, row.translations)), _BATCH_CHARACTERS))
+    return list(batch_rows(rows))

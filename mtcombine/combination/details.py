@@ -14,6 +14,7 @@ from mtcombine.runtime.ragged import Ragged
 from mtcombine.tuning.logistic import fit_logistic, logit, sigmoid
 
 _WORD_RIDGE, _SEGMENT_RIDGE = 20.0, 1.0
+_USUAL_LENGTH_RATIO = 2  # Few translations are over twice or under half as long as their source.
 
 
 class Readings(NamedTuple):
@@ -59,6 +60,21 @@ def take_readings(space: SearchSpace, lines: Ragged) -> Readings:
     return Readings(words, segments)
 
 
+def _fit_to_source(space: SearchSpace, lines: Ragged) -> np.ndarray:
+    """A factor for each line's score, below one where its length is far from its source's.
+
+    Systems that all refuse, or all stop early, agree perfectly; only the source gives them away.
+    """
+    segments = space.evidence.segments
+    if segments.source is None:
+        return np.ones(lines.size)
+    own, wanted = (
+        rows.sums(segments.described["letters"][rows.values]) + 10 for rows in (lines, segments.source)
+    )
+    fit = _USUAL_LENGTH_RATIO * np.minimum(own, wanted) / np.maximum(own, wanted)
+    return np.where(segments.source.lengths() > 0, np.minimum(fit, 1), 1)
+
+
 def describe_outputs(
     space: SearchSpace, outputs: Outputs, calibration: Calibration, systems: Sequence[str]
 ) -> list[Record]:
@@ -66,7 +82,9 @@ def describe_outputs(
     segments, lines = space.evidence.segments, outputs.lines
     readings = take_readings(space, lines)
     confidences = sigmoid((readings.words * calibration.words).sum(axis=1)).tolist()
-    scores = sigmoid((readings.segments * calibration.segments).sum(axis=1)).tolist()
+    scores = (
+        sigmoid((readings.segments * calibration.segments).sum(axis=1)) * _fit_to_source(space, lines)
+    ).tolist()
     support = _support(space, lines)
     supporters = _name_supporters(support, systems)
     equal = space.stitcher.equal_system(lines, np.arange(lines.size))

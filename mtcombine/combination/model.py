@@ -48,7 +48,7 @@ class Model:
     systems: tuple[str, ...] = ()  # Best on the tune set first. An untuned model knows no names.
     lang: str | None = None
     protect: tuple[str, ...] = ()
-    trained_with: tuple[str, ...] = ()  # source, wordnet, spacy, and the aids that were given
+    trained_with: tuple[str, ...] = ()  # source, wordnet, and the aids that were given
     backbone_weights: Mapping[str, float] = field(default_factory=dict)
     best_only: bool = False  # Combining did not help, so the output is the best system's.
     estimate: Estimate | None = None
@@ -63,6 +63,8 @@ class Model:
             np.savez(folder / _ARRAYS_FILE, **self._arrays())
             if self.lm:
                 self.lm.save(folder / _LM_FILE)
+        if not self.lm:  # An earlier model's would otherwise stay, as a file of the user's does.
+            (Path(path) / _LM_FILE).unlink(missing_ok=True)
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":

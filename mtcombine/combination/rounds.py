@@ -57,9 +57,11 @@ class Optimizer:
     objective: Objective
     seed: int
 
-    def run(self, pool: Pool, start: np.ndarray, prior: np.ndarray, free: np.ndarray) -> np.ndarray:
+    def run(
+        self, pool: Pool, start: np.ndarray, prior: np.ndarray, free: np.ndarray, jobs: int | None
+    ) -> np.ndarray:
         if self.method == "mert":
-            return mert(pool, start, self.objective, free, self.seed)
+            return mert(pool, start, self.objective, free, self.seed, jobs)
         return maximise_expected(pool, start, self.objective, free, prior)
 
 
@@ -138,7 +140,7 @@ def tune_weights(
     for _ in progress(range(rounds), "tuning weights"):
         size = len(pool.features)
         pool = gather(dict(zip(features, vector.tolist(), strict=True)), _CANDIDATES_A_ROUND)
-        vector = optimizer.run(pool, vector, prior_vector, free)
+        vector = optimizer.run(pool, vector, prior_vector, free, jobs)
         if len(pool.features) < (1 + _LEAST_GROWTH) * size:
             break
     return vector, pool

@@ -78,6 +78,13 @@ class Segments:
         """Whether each word has any of the traits."""
         return self.traits & trait.value != 0
 
+    def only(self, trait: Trait, lines: Ragged) -> Ragged:
+        """The lines with only their words that have any of the traits."""
+        return lines.where(self.has(trait)[lines.values])
+
+    def spell(self, words: np.ndarray) -> tuple[str, ...]:
+        return tuple([self.words[word] for word in words.tolist()])
+
 
 def encode_segments(
     tokenizer: Tokenizer,

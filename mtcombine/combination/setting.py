@@ -49,9 +49,9 @@ class Setting:
         self.model, self.lang = model, lang or model.lang
         self.systems = match_systems(model, names)
         self.in_use = check_requirements(model, has_source, self.lang, aids)
-        self.tokenizer = Tokenizer(list(dict.fromkeys([*model.protect, *aids.get("protect", ())])))
+        self.tokenizer = Tokenizer(list(dict.fromkeys([*model.protect, *_listed(aids.get("protect", ()))])))
         self._columns = [names.index(system) if system in names else -1 for system in self.systems]
-        self._tokenized = set(tokenized_systems(names, aids.get("detokenize", ())))
+        self._tokenized = set(tokenized_systems(names, _listed(aids.get("detokenize", ()))))
         self._confidence_model = aids.get("confidence_model") if "confidence_model" in self.in_use else None
         self._language_models = {"lm": model.lm} if model.lm else {}
 
@@ -129,3 +129,8 @@ class Setting:
 
     def _finished(self, system: str, lines: Sequence[str]) -> Sequence[str]:
         return detokenize(lines, self.lang) if system in self._tokenized else lines
+
+
+def _listed(values: Sequence[str]) -> Sequence[str]:
+    """A bare string is one value, not a list of its letters."""
+    return [values] if isinstance(values, str) else values

@@ -162,7 +162,7 @@ def _tune_backbone(
     features = backbone_features(setting.systems)
     prior = weight_vector(setting.model.backbone_weights, features)
     pooled = join_pools(list(map_batches(pool, batches, jobs=jobs)))
-    vector = optimizer.run(pooled, prior, prior, np.ones(len(prior), bool))
+    vector = optimizer.run(pooled, prior, prior, np.ones(len(prior), bool), jobs)
     weights = setting.paraphrase_model.backbone_weights = dict(zip(features, vector.tolist(), strict=True))
     return weights
 
@@ -178,7 +178,7 @@ def _cross_validate(
     """Each batch's outputs, every segment's from weights that were tuned on the other folds."""
     free = tunable(spaces[0])
     vectors = map_batches(
-        lambda fold: optimizer.run(pool.of_segments(folds != fold), prior, prior, free),
+        lambda fold: optimizer.run(pool.of_segments(folds != fold), prior, prior, free, 1),
         range(FOLDS),
         jobs=jobs,
     )

@@ -1,6 +1,12 @@
 """A segment with all its translations, the form in which every format is read."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from mtcombine.runtime.batches import cut_batches
+
+BATCH_CHARACTERS = 100_000
+_CHARACTERS_PER_ROW = 20  # Empty rows cost something too.
 
 
 class Row(NamedTuple):
@@ -22,3 +28,10 @@ class Row(NamedTuple):
     def locked_text(self) -> str:
         """What stands for a locked row in the output."""
         return self.locked_target or self.source or ""
+
+
+def batch_rows(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    def size(row: Row) -> int:
+        return _CHARACTERS_PER_ROW + len(row.source or "") + sum(map(len, row.translations))
+
+    return cut_batches(rows, size, BATCH_CHARACTERS)

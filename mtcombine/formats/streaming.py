@@ -8,17 +8,15 @@ from collections.abc import Callable, Sequence
 from mtcombine.formats.details import Record, format_record, source_hash
 from mtcombine.formats.inputs import Inputs
 from mtcombine.formats.outputs import open_translations
-from mtcombine.formats.rows import Row
-from mtcombine.runtime.batches import cut_batches, map_batches
+from mtcombine.formats.rows import Row, batch_rows
+from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.files import PathLike, check_outputs, open_output
 from mtcombine.runtime.progress import progress
 from mtcombine.runtime.resume import open_checkpoint
 
 RowFunction = Callable[[list[Row]], Sequence[str] | Sequence[Record]]
 
-BATCH_CHARACTERS = 100_000
 _ROWS_WORTH_PROCESSES = 10_000  # Each takes a second to start.
-_CHARACTERS_PER_ROW = 20  # Empty rows cost something too.
 
 
 def run_streaming(
@@ -44,7 +42,7 @@ def run_streaming(
     check_outputs([output, details], inputs.paths)
     total = inputs.check()
     rows, rows_to_write = itertools.tee(inputs.rows())
-    batches = cut_batches(rows, _size, BATCH_CHARACTERS)
+    batches = batch_rows(rows)
     work = functools.partial(_process, function, details is not None)
     processes = is_light and (total or 0) >= _ROWS_WORTH_PROCESSES
     compute = functools.partial(map_batches, work, jobs=jobs, scheduler=scheduler, processes=processes)
@@ -62,10 +60,6 @@ def run_streaming(
                 records.write(f"{record}\n".encode())
         if records:
             records.flush()  # A full disk must show before the first of the two files is replaced.
-
-
-def _size(row: Row) -> int:
-    return _CHARACTERS_PER_ROW + len(row.source or "") + sum(map(len, row.translations))
 
 
 def _process(function: RowFunction, with_records: bool, rows: list[Row]) -> list[tuple[str, str]]:

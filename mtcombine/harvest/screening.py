@@ -10,6 +10,7 @@ import regex
 from mtcombine.formats.details import Record
 from mtcombine.formats.markup import xml_safe
 from mtcombine.text.cleaning import clean
+from mtcombine.text.lengths import length_in_letters
 from mtcombine.text.tokens import UNSPACED
 
 # The defaults of Moses' clean-corpus-n.perl.
@@ -18,9 +19,7 @@ _LONGEST_WORD = 1000
 
 _MOST_LENGTH_RATIO = 2.5
 _LENGTH_ALLOWANCE = 10  # Added to both lengths, since "OK" may well become "In Ordnung".
-_SYLLABLE_LENGTH = 2.5  # A Chinese, Japanese or Korean character says about as much as this many letters.
 
-_SYLLABLES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]+")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
@@ -59,7 +58,7 @@ class Screen(NamedTuple):
 
     def judge(self, source: str, target: str, record: Record) -> Screened:
         """`source` and `target` must be flattened."""
-        length = _length(source)
+        length = length_in_letters(source)
         fate = Fate.LOCKED if record.locked and source and target else self._fate(source, target, length)
         return Screened(int(fate), record.score, length, pair_key(source, target))
 
@@ -69,7 +68,7 @@ class Screen(NamedTuple):
         letters = _letters(source), _letters(target)
         if letters[0] == letters[1]:
             return Fate.UNTRANSLATED
-        shorter, longer = sorted([source_length, _length(target)])
+        shorter, longer = sorted([source_length, length_in_letters(target)])
         fewer, more = sorted([source.count(" ") + 1, target.count(" ") + 1])
         if longer + _LENGTH_ALLOWANCE > _MOST_LENGTH_RATIO * (shorter + _LENGTH_ALLOWANCE):
             return Fate.LENGTH_RATIO
@@ -101,11 +100,6 @@ def exclusions(texts: Iterable[str]) -> frozenset[str]:
 
 def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text.replace(" ", "").casefold())
-
-
-def _length(text: str) -> float:
-    syllables = 0 if text.isascii() else sum(map(len, _SYLLABLES.findall(text)))
-    return len(text) + (_SYLLABLE_LENGTH - 1) * syllables
 
 
 def _has_endless_word(text: str) -> bool:

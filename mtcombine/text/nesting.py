@@ -1,7 +1,8 @@
-"""Whether the brackets, quotes and tags of a line pair up."""
+"""How the brackets, quotes, tags and placeholders of a line are arranged."""
 
 import functools
 import unicodedata
+from typing import NamedTuple
 
 import regex
 
@@ -10,7 +11,28 @@ _DOUBLE_QUOTES, _GUILLEMETS = '"“”„', "«»"
 _SINGLE_QUOTES = "'‘’‚"  # These double as apostrophes, so they cannot be counted.
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "wbr", "meta", "link"})  # HTML never closes them.
 
+_TRANSLATED_ATTRIBUTE = regex.compile(r"""(?<=\s(?:alt|title|placeholder|aria-label)=)(?:"[^"]*"|'[^']*')""")
+_SPELLING = regex.compile(r"""[\s"']++|/(?=>)""")
+_UNNUMBERED_FORMAT = regex.compile(r"%[^$({]*")
+
 TagPlaces = tuple[tuple[str, str], ...]
+
+
+class MarkupShape(NamedTuple):
+    """What a translation must keep of its markup's arrangement. The rest may move."""
+
+    tag_places: TagPlaces | None
+    formats: tuple[str, ...]  # printf fills these in order
+
+
+def markup_shape(marks: tuple[str, ...]) -> MarkupShape:
+    formats = tuple(filter(_UNNUMBERED_FORMAT.fullmatch, marks))
+    return MarkupShape(tag_places(marks), formats if len(set(formats)) > 1 else ())
+
+
+def plain_tag(markup: str) -> str:
+    """A tag without its spacing, quotes, final slash and translated attributes. A placeholder as it is."""
+    return _SPELLING.sub("", _TRANSLATED_ATTRIBUTE.sub("", markup)) if markup.startswith("<") else markup
 
 
 @functools.lru_cache(maxsize=4096)

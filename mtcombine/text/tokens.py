@@ -15,16 +15,16 @@ UNSPACED = rf"{IDEOGRAPHS}\p{{Katakana}}ー{UNSPACED_LETTERS}"
 
 _SPACE = r"\s\x1c-\x1f"  # What str.strip removes.
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--[{UNSPACED}]]"
-_URL_PART = rf"[^{_SPACE}<>\"“”„«»‘’()\[\]{{}}，。；：！？、（）「」【】《》{UNSPACED}]"
+_URL_PART = rf"[^{_SPACE}<>\"“”„«»‘’()\[\]{{}}，。；：！？、،؛؟।（）「」【】《》{UNSPACED}]"
 
 URL = (
     rf"(?:(?:https?|ftp)://|www\.)(?:{_URL_PART}|\({_URL_PART}*\))+(?<![.,;:!?'])"
     r"|[A-Za-z0-9][A-Za-z0-9._+\-]{0,63}@[A-Za-z0-9\-]+(?:\.[A-Za-z0-9\-]+)+"
 )
-TAG = r"</?[A-Za-z][\w:.\-]*(?:\s+[\w:.\-]+\s*=[^<>]*+)?\s*/?>|</?\d+/?>"
+TAG = r"</?[A-Za-z][\w:.\-]*(?:(?:\s++[\w:.\-]++){1,4}\s*=[^<>]*+)?\s*/?>|</?\d+/?>"
 PLACEHOLDER = (
     r"\{\{[^{}]{1,80}\}\}|[$%]?\{[\w.\-]*(?:[:!,][^{}]{0,40})?\}"
-    r"|(?<!\d)%(?:\d+\$|\(\w+\))?[\-+#0]?\d*(?:\.\d+)?l{0,2}[sdifuxX@](?![A-Za-z])"
+    r"|(?<!\d)%(?:\d+\$|\(\w+\))?[\-+#0]?\d*(?:\.\d+)?[lz]{0,2}[cdfisuxX@](?![A-Za-z])"
 )
 _ENTITY = r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#x[0-9A-Fa-f]{1,6});"
 _WORD = rf"{_LETTER}+(?:(?:[\-'’\u00ad\u200c\u200d]|(?<=\d)[.,:](?=\d)){_LETTER}+)*"

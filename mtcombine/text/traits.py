@@ -3,17 +3,22 @@
 import enum
 import functools
 import hashlib
+import struct
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 import regex
 
 from mtcombine.text import tokens
+from mtcombine.text.lengths import length_in_letters
+from mtcombine.text.negations import is_negation
+from mtcombine.text.nesting import plain_tag
 
 
 class Trait(enum.IntFlag):
     WORD = enum.auto()  # has a letter or a digit
-    CONTENT = enum.auto()  # a number, or a word of four letters or more
+    CONTENT = enum.auto()  # a number, or a word of four letters and vowel signs, or two Korean syllables
     NUMBER = enum.auto()
     CAPITAL = enum.auto()
     IDEOGRAPH = enum.auto()
@@ -23,11 +28,12 @@ class Trait(enum.IntFlag):
     PAIRED = enum.auto()  # a bracket, quote or tag
     MARKUP = enum.auto()  # a placeholder or tag
     URL = enum.auto()
+    NEGATION = enum.auto()
 
 
 _PATTERNS = {
     Trait.WORD: r".*[\p{L}\p{N}]",
-    Trait.CONTENT: r".*\d|(?:\P{L}*+\p{L}){4}",
+    Trait.CONTENT: r".*\d|(?:[^\p{L}\p{M}]*+[\p{L}\p{M}]){4}|\p{Hangul}{2}",
     Trait.NUMBER: r"\D*\d",
     Trait.CAPITAL: r"\p{Lu}",
     Trait.IDEOGRAPH: rf"[{tokens.IDEOGRAPHS}]",
@@ -40,16 +46,17 @@ _PATTERNS = {
 }
 _PLAIN_TYPOGRAPHY = str.maketrans("“”„«»‘’‚–—，：；！？（）", '"""""\'\'\'--,:;!?()')
 _STEM_LETTERS = 5
-_DIGITS, _THOUSANDS = regex.compile(r"\d+"), regex.compile(r"(?<=\d)[.,'’](?=\d{3}(?!\d))")
+_DIGITS, _THOUSANDS = regex.compile(r"\d+(?:-\d+)*"), regex.compile(r"(?<=\d)[.,'’](?=\d{3}(?!\d))")
 
 DESCRIPTION = np.dtype(
     [
         ("exact", "<u8"),  # These four are hashes that are the same on every machine.
         ("folded", "<u8"),  # without case or typography
         ("stem", "<u8"),  # the first letters of the folded form
-        ("value", "<u8"),  # as "exact", but 1,000 and 1.000 are one number, and so are 20 and 20th
+        ("value", "<u8"),  # equal for spellings of one number or tag, and for all negations
         ("traits", "<i4"),
         ("length", "<i4"),
+        ("letters", "<f4"),  # the length in a unit that suits any script
     ]
 )
 
@@ -66,11 +73,20 @@ def fold(word: str) -> str:
 @functools.lru_cache(maxsize=1 << 16)
 def _description(word: str) -> bytes:
     folded = fold(word)
-    traits = _traits(word)
-    is_number = traits & (Trait.NUMBER | Trait.MARKUP | Trait.URL).value == Trait.NUMBER.value
-    value = ".".join(_DIGITS.findall(_THOUSANDS.sub("", word))) if is_number else word
-    forms = word, folded, folded[:_STEM_LETTERS], value
-    return b"".join(map(_hash, forms)) + traits.to_bytes(4, "little") + len(word).to_bytes(4, "little")
+    traits = _traits(word) | Trait.NEGATION.value * is_negation(folded)
+    forms = word, folded, folded[:_STEM_LETTERS], _value(word, Trait(traits))
+    return b"".join(map(_hash, forms)) + struct.pack("<iif", traits, len(word), length_in_letters(word))
+
+
+def _value(word: str, traits: Trait) -> str:
+    if Trait.NEGATION in traits:
+        return " negation"
+    if Trait.MARKUP in traits:
+        return plain_tag(word)
+    if Trait.NUMBER not in traits or Trait.URL in traits:
+        return word
+    digits = ".".join(_DIGITS.findall(_THOUSANDS.sub("", word)))  # 1,000 is 1.000, and 20th is 20.
+    return "".join(str(unicodedata.digit(character, character)) for character in digits)
 
 
 def _hash(text: str) -> bytes:

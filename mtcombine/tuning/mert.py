@@ -17,7 +17,9 @@ _NARROWEST = 1e-6  # A narrower interval would not survive the rounding of the w
 _OVERSHOOT = 0.1  # How far to go into an interval with no other end.
 
 
-def mert(pool: Pool, start: np.ndarray, objective: Objective, free: np.ndarray, seed: int) -> np.ndarray:
+def mert(
+    pool: Pool, start: np.ndarray, objective: Objective, free: np.ndarray, seed: int, jobs: int | None = None
+) -> np.ndarray:
     """Weights whose best candidates score at least as well as those of `start`.
 
     Only the weights that `free` marks move. The search climbs from `start` and from random points
@@ -30,7 +32,7 @@ def mert(pool: Pool, start: np.ndarray, objective: Objective, free: np.ndarray, 
     generators = np.random.default_rng(seed).spawn(1 + _RESTARTS)
     noises = [0, *(generator.standard_normal(len(start)) for generator in generators[1:])]
     climbs = [(start + noise * climber.units, own) for noise, own in zip(noises, generators, strict=True)]
-    peaks = [start, *map_batches(lambda climb: climber.climb(*climb), climbs)]
+    peaks = [start, *map_batches(lambda climb: climber.climb(*climb), climbs, jobs=jobs)]
     best = max(peaks, key=lambda weights: float(objective(_summed(pool, pool.best(weights)))))
     if start.any() and not start[~free].any():  # No fixed weight sets the scale, which beams depend on.
         return best * (np.abs(start).sum() / np.abs(best).sum())

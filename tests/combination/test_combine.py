@@ -92,13 +92,62 @@ def test_splices_keep_the_spacing_of_any_script(wanted, errors):
         ("Hallo {name}!", "Hello name!", "Hi there {name}!", {}),
         ("Hallo {0}!", "Hello {0} {0}!", "Hi there {0}!", {}),
         ("<b>Ja <i>bitte</i></b>", "<b>Yes <i>please</b></i>", "<b>Oh yes <i>thanks</i></b>", {}),
-        ("Teil AB 12 fehlt", "Part FROM 12 is missing", "AB 12 is not here", {"protect": [r"AB \d+"]}),
+        ("Teil AB 12 fehlt", "Part FROM 12 is missing", "AB 12 is not here", {"protect": r"AB \d+"}),
+        ("%s has %d files", "%d Dateien hat %s", "%s besitzt %d Dateien", {}),
+        ("Siehe https://a.org/hilfe", "See https://a.org/help", "Visit https://a.org/hilfe", {}),
     ],
 )
 def test_one_line_that_keeps_the_markup_beats_a_majority(source, common, right, options):
     lines = [common, common, common, right]
     assert combine_segment(lines, **options).text == common
     assert combine_segment(lines, source=source, **options).text not in (common, "")
+
+
+@pytest.mark.parametrize(
+    ("source", "good", "other"),
+    [
+        (
+            "Press <Enter> to go on.",
+            "Drücken Sie <Eingabe>, um fortzufahren.",
+            "Ich kann das nicht übersetzen.",
+        ),
+        (
+            'See <a title="Help">this</a><br />',
+            "Siehe <a title='Hilfe'>hier</a><br/>",
+            'Sieh <a title="Help">da</a><br />',
+        ),
+        ("%s was sent by %s", "%2$s hat %1$s gesendet", "%s was sent by %s"),
+    ],
+)
+def test_a_refusal_or_a_copy_does_not_win_by_its_markup(source, good, other):
+    assert combine_segment([good, good, good, other], source=source).text == good
+
+
+def test_without_a_source_markup_that_half_the_lines_have_is_kept():
+    assert "{name}" in combine_segment(["Hello, welcome back.", "Hello {name}, welcome back."]).text
+
+
+def test_a_line_that_is_cut_short_loses_but_chatter_does_not_win():
+    source = "Es regnet seit Tagen. Der Fluss steigt, und die Brücke ist gesperrt."
+    short, whole = (
+        "It has rained for days.",
+        "It has rained for days. The river is rising, and the bridge is shut.",
+    )
+    assert combine_segment([short, short, whole], source=source).text == whole
+    assert combine_segment([short, whole]).text == whole
+    chatty = "Rain for days. Note: I have translated this heading rather freely."
+    assert (
+        combine_segment(["Rain for days", "Rain for days", chatty], source="Tagelang Regen.").text
+        == "Rain for days"
+    )
+
+
+def test_a_line_far_shorter_than_its_source_scores_low():
+    refusal = ["I cannot translate that."] * 3
+    fitting, long = (
+        combine_segment(refusal, source="Das kann ich nicht sagen. " * count) for count in (1, 12)
+    )
+    assert long.score < fitting.score - 0.2
 
 
 def test_words_name_their_systems_and_doubtful_ones_score_lower():

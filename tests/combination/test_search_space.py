@@ -1,15 +1,17 @@
 """The default model's n-grams, lattices and features, against plain definitions."""
 
+import dataclasses
 from collections import Counter
 
 import numpy as np
 import pytest
 from flaw_oracle import flaws, trigrams
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mtcombine
 from mtcombine.combination.aligning import Aligner
+from mtcombine.combination.choosing import Offers, choose_outputs
 from mtcombine.combination.corpus import make_corpus
 from mtcombine.combination.model import untuned_model
 from mtcombine.combination.setting import Setting
@@ -92,9 +94,13 @@ def test_features_are_sums_over_ngrams_and_add_up_to_the_score(lines):
         assert (value["unseen"] == 0) == (trigrams(text) <= set().union(*map(trigrams, lines)))
 
 
-@given(related_lines())
-def test_no_output_has_a_flaw(lines):
-    assert flaws(mtcombine.combine_segment(lines).text, lines, lines) == []
+@settings(max_examples=200)
+@given(related_lines(), st.sampled_from([-100, 0, 100]))
+def test_no_output_has_a_flaw_however_the_weights_tempt(lines, word_penalty):
+    model = untuned_model()
+    weights = {**model.weights, "whole": -1000, "WordPenalty": model.weights["WordPenalty"] + word_penalty}
+    tempted = dataclasses.replace(model, weights=weights)
+    assert flaws(mtcombine.combine_segment(lines, model=tempted).text, lines, lines) == []
 
 
 def test_good_parts_of_two_lines_can_be_joined():
@@ -121,31 +127,40 @@ def test_a_phrase_replaces_only_one_with_as_many_content_words():
     }
 
 
+def as_offer(space, text):
+    words = space.evidence.segments.words
+    return Offers(ragged([[words.index(word) for word in text.split()]]), np.zeros(1, np.int64))
+
+
 def judge(lines, text):
     space = space_of(lines)
-    words = space.evidence.segments.words
-    return space.inspector.judge(
-        ragged([[words.index(word) for word in text.split()]]), np.zeros(1, np.int64)
-    )
+    return space.inspector.judge(*as_offer(space, text))
+
+
+TEA = ["we do not sell ( green ) tea now", "we do not offer ( green ) tea", "we do not sell ( fresh ) tea"]
 
 
 @pytest.mark.parametrize(
-    ("text", "flawed"),
+    ("lines", "offer", "is_taken"),
     [
-        ("we do not sell ( green ) tea", False),
-        ("we do not sell ( green ) green tea", True),
-        ("we do now sell ( green ) tea", True),
-        ("we do not sell ( green tea now", True),
-        ("we do not sell green tea", True),
+        (TEA, "we do not sell ( green ) tea", True),
+        (TEA, "we do not sell ( green ) green tea", False),
+        (TEA, "do not sell ( green ) tea now", False),
+        (TEA, "we do not sell ( green tea now", False),
+        (["it is so very small", "it is a very tiny"], "it is very small", False),
+        (["we never eat tea", "we eat no tea", "we eat up no tea"], "we eat up tea", False),
+        (
+            ["pay 20 euros now", "pay 20 euros today", "pay twenty dollars today"],
+            "pay twenty dollars now",
+            False,
+        ),
+        (["take a/b/c/d now", "take e/b/c/f now"], "take a / b / c / f now", False),
     ],
 )
-def test_flaws(text, flawed):
-    lines = [
-        "we do not sell ( green ) tea now",
-        "we do not offer ( green ) tea",
-        "we do not sell ( fresh ) tea",
-    ]
-    assert judge(lines, text).flawed[0] == flawed
+def test_a_flawed_offer_gives_way_to_a_whole_line(lines, offer, is_taken):
+    space = space_of(lines)
+    (text,) = choose_outputs(space, untuned_model().weights, as_offer(space, offer)).texts
+    assert text == offer if is_taken else text in lines
 
 
 def test_grammar_at_a_distance_clashes_but_a_choice_of_nouns_does_not():

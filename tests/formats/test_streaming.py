@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from mtcombine.formats import streaming
 from mtcombine.formats.details import Record, Word, format_record, read_details, source_hash
 from mtcombine.formats.inputs import open_inputs
 from mtcombine.formats.streaming import run_streaming
@@ -22,7 +21,8 @@ def shout(rows):
         os.kill(os.getpid(), signal.SIGKILL)
     return [row.translations[0].upper() for row in rows]
 
-streaming.BATCH_CHARACTERS = 280
+import mtcombine.formats.rows
+mtcombine.formats.rows.BATCH_CHARACTERS = 280
 streaming.run_streaming(shout, open_inputs(["in"]), output="out", fingerprint="one", jobs=1, label="")
 """
 
@@ -31,7 +31,7 @@ streaming.run_streaming(shout, open_inputs(["in"]), output="out", fingerprint="o
 def folder(tmp_path, monkeypatch):
     """A file of ten batches."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(streaming, "BATCH_CHARACTERS", 280)
+    monkeypatch.setattr("mtcombine.formats.rows.BATCH_CHARACTERS", 280)
     (tmp_path / "in").write_text("".join(f"{line}\n" for line in LINES))
     return tmp_path
 

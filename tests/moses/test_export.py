@@ -65,7 +65,7 @@ def moses(request):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(corpus, "_BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("mtcombine.formats.rows.BATCH_CHARACTERS", 2000)
 
 
 @pytest.fixture(scope="module")

@@ -32,6 +32,7 @@ def test_pieces_join_into_the_line_and_tokens_keep_their_places(line, protect):
         '<a href="x y">',
         "</b>",
         "<br/>",
+        '<td nowrap class="a">',
         "&amp;",
         "10:30",
         "1,000.5",
@@ -61,13 +62,13 @@ def test_cleaning_composes_accents_but_keeps_variant_kanji():
 
 
 def test_numbers_are_compared_by_value():
-    values = describe(["1,000", "1.000", "1000", "2.5", "2,5", "25", "25th"])["value"]
-    assert [list(values).index(value) for value in values] == [0, 0, 0, 3, 3, 5, 5]
+    values = describe(["1,000", "1.000", "1000", "2.5", "2,5", "25", "25th", "٢٥", "2-5"])["value"]
+    assert [list(values).index(value) for value in values] == [0, 0, 0, 3, 3, 5, 5, 5, 8]
 
 
 @given(st.text("abcXYZ", min_size=1))
 def test_plain_words_have_the_traits_of_accented_ones(word):
-    plain, accented = describe([word, word + "\u0301"])["traits"]
+    plain, accented = describe([word, word.replace("a", "á")])["traits"]
     assert plain == accented and plain & Trait.WORD
 
 
@@ -90,3 +91,8 @@ def test_balance(marks, expected):
 def test_tag_places_ignore_order_but_not_nesting():
     assert tag_places(("<b>", "</b>", "<i>", "</i>")) == tag_places(("<i>", "</i>", "<b>", "</b>"))
     assert tag_places(("<b>", "<i>", "</i>", "</b>")) != tag_places(("<i>", "<b>", "</b>", "</i>"))
+
+
+def test_content_words_in_other_scripts():
+    traits = describe(["पानी", "정부는", "की", "그"])["traits"]
+    assert [bool(bits & Trait.CONTENT) for bits in traits] == [True, True, False, False]
