@@ -4,6 +4,7 @@ import collections
 import itertools
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -16,6 +17,7 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_AHEAD_PER_JOB = 2
+_QUIET_TRACKER = "ignore:resource_tracker"  # This child process cleans up after a kill, and need not say so.
 
 _installed: list[Callable[[Any], Any]] = []  # In a worker process, the function that it was sent once.
 
@@ -82,8 +84,13 @@ def _submit(pool: Any, function: Callable[[Any], Any], batch: object) -> Any:
 
 def _process_pool(function: Callable[[Any], Any], jobs: int) -> Any:
     """Unlike the standard library's pools, loky's neither forks threads nor runs the user's script again."""
+    from multiprocessing import resource_tracker
+
     from loky import ProcessPoolExecutor
 
+    if _QUIET_TRACKER not in sys.warnoptions:
+        sys.warnoptions.append(_QUIET_TRACKER)
+    resource_tracker.ensure_running()  # Left to `_submit`, its start would unblock Ctrl-C.
     return ProcessPoolExecutor(jobs, initializer=_install, initargs=(function, os.getpid()))
 
 

@@ -4,8 +4,10 @@ import contextlib
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 from mtcombine.runtime.progress import LOGGER
 from mtcombine.runtime.staging import release_all
@@ -33,7 +35,7 @@ def interruptible() -> Iterator[None]:
             raise Interrupted(number)
 
     heeded = [number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-    with _watchdog(), contextlib.ExitStack() as handlers:
+    with _watchdog(), _hiding_lost_interrupts(), contextlib.ExitStack() as handlers:
         for number in heeded:
             handlers.callback(signal.signal, number, signal.signal(number, interrupt))
         try:
@@ -42,6 +44,22 @@ def interruptible() -> Iterator[None]:
             if received:  # Compiled code turns an interrupt into errors of other kinds.
                 raise Interrupted(received[0]) from error
             raise
+
+
+@contextlib.contextmanager
+def _hiding_lost_interrupts() -> Iterator[None]:
+    """One that is raised in a callback of the compiler is only printed. The watchdog answers it."""
+    earlier = sys.unraisablehook
+
+    def hook(unraisable: Any) -> None:
+        if unraisable.exc_type is not Interrupted:
+            earlier(unraisable)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = earlier
 
 
 @contextlib.contextmanager
