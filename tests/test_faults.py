@@ -5,6 +5,7 @@ Each must give the right result or one clear message, and leave no litter and ea
 
 import contextlib
 import itertools
+import json
 import os
 import resource
 import shlex
@@ -16,12 +17,19 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mtcombine import Model, MtcombineError, read_lines
 from mtcombine.cli import decoder
 from mtcombine.cli.main import main
+from mtcombine.formats.nbest import read_nbest_lists
+from mtcombine.lm.arpa import read_arpa
+from mtcombine.lm.model import LanguageModel
 from mtcombine.runtime.files import open_output, recover_folder, replacing_folder
+from mtcombine.text.cleaning import clean
+from mtcombine.text.nesting import is_balanced
+from mtcombine.text.tokens import Tokenizer
 
 NOBODY = 65534
 SYSTEMS = "north.en east.en south.en west.en"
@@ -283,3 +291,53 @@ def test_a_damaged_model_is_named(empty, capsys, folder, marker, command):
             (message,) = errors(capsys.readouterr().err)
             assert "upgrade" in message if damaged in newer else str(file) in message
         file.write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("unknown_word", lambda word: word + 2**40),
+        ("end_word", lambda word: word - 1000),
+        ("words_slots", lambda slots: slots[:-1]),
+        ("words_text", lambda text: text.astype(float)),
+        ("states", lambda states: np.full_like(states, states[-1])),  # Backing off goes round in a circle.
+    ],
+)
+def test_edited_arrays_never_reach_a_kernel(fixtures, tmp_path, name, edit):
+    read_arpa(fixtures / "moses" / "words.arpa").save(path := tmp_path / "lm.npz")
+    arrays = dict(np.load(path))
+    np.savez(path, **arrays | {name: edit(arrays[name])})
+    with pytest.raises(MtcombineError, match=r"lm\.npz is damaged"):
+        LanguageModel.load(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "edit"),
+    [
+        ("export.json", {"names": ["north", 1.5]}),
+        ("export.json", {"detokenize": None}),
+        ("export.json", {"legend": [[[], "TM0", 1, True]]}),
+    ],
+)
+def test_edited_settings_are_refused(empty, capsys, file, edit):
+    path = Path(shutil.copytree("export", "out/copy"), file)
+    path.write_text(json.dumps(json.loads(path.read_text()) | edit))
+    assert run("restore out/copy decoded") == 1
+    assert "is damaged" in capsys.readouterr().err
+
+
+def test_a_huge_segment_number_is_refused_at_once(tmp_path):
+    (tmp_path / "list").write_text("99999999999 ||| word ||| F= 1 ||| 1\n")
+    with pytest.raises(MtcombineError, match="line 1: segment 99999999999 skips"):
+        next(read_nbest_lists(tmp_path / "list"))
+
+
+@pytest.mark.parametrize(
+    ("start", "unit", "end"),
+    [("<a b=", " ", "x"), ("<", "a", "/>"), ("", "\U0001f1e9", ""), ("a", "\u0301\u0316", "")],
+)
+def test_long_runs_are_tokenised(start, unit, end):
+    """A pattern that backtracks over these would take minutes."""
+    line = clean(start + unit * 300_000 + end)
+    pieces = Tokenizer().pieces(line)
+    assert "".join(pieces) == line and is_balanced(tuple(pieces[:1]))

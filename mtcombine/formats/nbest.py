@@ -11,6 +11,7 @@ from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 
 DEFAULT_SYSTEMS = 5
+_MOST_SKIPPED = 100_000  # Each segment that is skipped becomes an empty one.
 
 
 class NbestEntry(NamedTuple):
@@ -43,6 +44,11 @@ def read_nbest(path: PathLike, encoding: str = "utf-8") -> Iterator[NbestEntry]:
             raise MtcombineError(
                 f"{shown(path)}, line {number}: segment {entry.segment} is out of order; "
                 "an n-best list numbers its segments upwards from 0"
+            )
+        if entry.segment > last + _MOST_SKIPPED:
+            raise MtcombineError(
+                f"{shown(path)}, line {number}: segment {entry.segment} skips more than {_MOST_SKIPPED:,} "
+                "others; number the segments from 0, as the lines of the source"
             )
         last = entry.segment
         yield entry

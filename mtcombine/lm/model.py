@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.lm.table import ARC, STATE, NgramTable, match
+from mtcombine.lm.table import ARC, LEAST_SLOTS, STATE, NgramTable, match
 from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, replacing_path
-from mtcombine.runtime.interning import Interner, look_up_words
+from mtcombine.runtime.interning import Interner, is_sound, look_up_words
 from mtcombine.runtime.intrinsics import int64
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.ragged import Ragged, Vocabulary
@@ -92,18 +92,30 @@ class LanguageModel:
                 vocabulary = Interner._make(archive[f"words_{name}"] for name in Interner._fields)
                 counts = tuple(archive["counts"].tolist())
             _check_table(table)
+            if not is_sound(vocabulary) or vocabulary.count[0] > table.word_count:
+                raise ValueError("wrong words")
         return cls(table, vocabulary, counts)
 
 
 def _check_table(table: NgramTable) -> None:
     """Kernels trust these arrays, so their numbers must point inside them."""
-    if (table.arcs.dtype, table.states.dtype) != (ARC, STATE) or len(
-        table.arcs
-    ) != table.word_count + table.slots:
+    arcs, states = table.arcs, table.states
+    if (arcs.dtype, arcs.shape, states.dtype, states.ndim) != (
+        ARC,
+        (table.word_count + table.slots,),
+        STATE,
+        1,
+    ):
         raise ValueError("wrong arrays")
-    for states in table.arcs["target"], table.states["shorter"], np.array([table.start_state]):
-        if not 0 <= states.min() <= states.max() < len(table.states):
+    if table.slots < LEAST_SLOTS or not 0 < table.stride < table.slots:
+        raise ValueError("wrong size")
+    if not all(0 <= word < table.word_count for word in (table.end_word, table.unknown_word)):
+        raise ValueError("no such word")
+    for numbers in arcs["target"], states["shorter"], np.array([table.start_state]):
+        if not 0 <= numbers.min() <= numbers.max() < len(states):
             raise ValueError("no such state")
+    if np.any(states["shorter"][1:] >= np.arange(1, len(states), dtype=np.int32)):
+        raise ValueError("backing off would never end")
 
 
 @kernel

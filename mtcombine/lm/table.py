@@ -23,6 +23,7 @@ LOOK_AHEAD = 16  # How many items early a loop over a large table asks for their
 ARC = np.dtype([("tag", np.uint32), ("score", np.float32), ("target", np.int32)])
 STATE = np.dtype([("backoff", np.float32), ("shorter", np.int32)])
 _PROBE_BITS = 8
+LEAST_SLOTS = 1 << _PROBE_BITS  # No probe steps further.
 _ROOMY_NGRAMS = 1 << 20
 
 
@@ -123,7 +124,7 @@ def empty_table(word_count: int, longer_ngrams: int, state_count: int) -> NgramT
         )
     # Small tables are at most half full, for speed; large ones three quarters, for memory.
     spare = max(longer_ngrams // 3, min(longer_ngrams, _ROOMY_NGRAMS)) + 1
-    slots = _prime_from(max(longer_ngrams + spare, state_count, 1 << _PROBE_BITS))
+    slots = _prime_from(max(longer_ngrams + spare, state_count, LEAST_SLOTS))
     stride = int(slots * (math.sqrt(5) - 1) / 2)
     arcs, states = np.zeros(word_count + slots, ARC), np.zeros(state_count, STATE)
     return NgramTable(arcs, states, word_count, slots, stride, EMPTY_STATE, 0, 0)

@@ -58,6 +58,22 @@ def _at_least(array: np.ndarray, size: int) -> np.ndarray:
     return larger
 
 
+def is_sound(interner: Interner) -> bool:
+    """Whether arrays from a file are safe for kernels to look words up in."""
+    slots, text, offsets, count = interner
+    if [(array.dtype, array.ndim) for array in interner] != [(array.dtype, 1) for array in new_interner()]:
+        return False
+    numbers, ends = slots["number"][slots["tail"] != _FREE], offsets[: count[0] + 1]
+    return bool(
+        len(slots).bit_count() == 1
+        and len(ends) - 1 == count[0] == len(numbers) < len(slots)
+        and np.all((numbers >= 0) & (numbers < count[0]))
+        and ends[0] == 0
+        and np.all(ends[:-1] <= ends[1:])
+        and ends[-1] <= len(text)
+    )
+
+
 def intern_words(interner: Interner, words: Sequence[str]) -> tuple[Interner, np.ndarray]:
     """The interner with `words` added, and their numbers."""
     data, offsets = encode_words(words)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from mtcombine.combination.exchange.legend import Entry
 from mtcombine.combination.model import Model
 from mtcombine.formats.rows import Row
-from mtcombine.runtime.damage import reading
+from mtcombine.runtime.damage import check_fields, reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, recover_folder, replacing_folder
 from mtcombine.runtime.progress import notice
@@ -38,7 +38,10 @@ def read_manifest(folder: PathLike) -> Manifest:
         if fields["version"] > FORMAT_VERSION:
             raise MtcombineError(f"{folder} was written by a newer mtcombine; upgrade to use it")
         manifest = Manifest._make(fields[name] for name in Manifest._fields)
-        return manifest._replace(legend=list(map(Entry._make, manifest.legend)), files=dict(manifest.files))
+        manifest = manifest._replace(legend=list(map(Entry._make, manifest.legend)))
+        for record in manifest, *manifest.legend:
+            check_fields(record)
+        return manifest
 
 
 def read_model(folder: PathLike) -> Model:
