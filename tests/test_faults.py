@@ -316,6 +316,8 @@ def test_edited_arrays_never_reach_a_kernel(fixtures, tmp_path, name, edit):
     [
         ("export.json", {"names": ["north", 1.5]}),
         ("export.json", {"detokenize": None}),
+        ("model/combination.json", {"lang": ["en"]}),
+        ("model/combination.json", {"weights": {"whole": 1e308}}),
         ("export.json", {"legend": [[[], "TM0", 1, True]]}),
     ],
 )

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from mtcombine.combination.classifier import Classifier
-from mtcombine.combination.details import Calibration
+from mtcombine.combination.details import UNCALIBRATED, Calibration
 from mtcombine.combination.evidence import INPUTS
 from mtcombine.combination.experience import EXPERIENCE_INPUTS, Experience
 from mtcombine.combination.held_out import HeldOut
 from mtcombine.combination.presets import CONFIGS, Preset, load_preset, paraphrase_weights, weights_section
 from mtcombine.lm.model import LanguageModel
-from mtcombine.runtime.damage import reading
+from mtcombine.runtime.damage import check_fields, reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, recover_folder, replacing_folder
 from mtcombine.tuning.network import Network
@@ -26,6 +26,7 @@ from mtcombine.tuning.network import Network
 FORMAT, FORMAT_VERSION = "mtcombine combination model", 1
 SETTINGS_FILE, _ARRAYS_FILE, _LM_FILE = "combination.json", "arrays.npz", "lm.npz"
 SHIPPED_MODEL = CONFIGS / "untuned"
+_LARGEST_NUMBER = 1e12  # Sums and products of these still fit in float32.
 
 
 @dataclass(frozen=True)
@@ -135,8 +136,8 @@ def _assemble(settings: dict[str, Any], arrays: Mapping[str, np.ndarray], lm: La
         return kind(*(arrays[f"{kind.__name__}.{name}"] for name in kind._fields))
 
     def numbers(name: str) -> dict[str, float]:
-        if not np.isfinite(list(settings[name].values())).all():
-            raise ValueError(f"one of its {name} is not a number")
+        if not all(abs(weight) < _LARGEST_NUMBER for weight in settings[name].values()):
+            raise ValueError(f"one of its {name} is not a number, or is huge")
         return {feature: float(weight) for feature, weight in settings[name].items()}
 
     model = Model(
@@ -155,19 +156,25 @@ def _assemble(settings: dict[str, Any], arrays: Mapping[str, np.ndarray], lm: La
         lm=lm,
         held_out=part(HeldOut) if "HeldOut.keys" in arrays else None,
     )
-    _check_shapes(model)
+    check_fields(model)
+    check_fields(model.preset)
+    _check_arrays(model)
     return model
 
 
-def _check_shapes(model: Model) -> None:
-    """Kernels trust these sizes."""
+def _check_arrays(model: Model) -> None:
+    """Kernels trust these types and sizes."""
     network, experience = model.classifier
-    inputs = len(INPUTS) + len(EXPERIENCE_INPUTS)
-    shapes = network.hidden.shape, network.linear.shape, experience.say.shape, experience.record.shape
-    if shapes != (
-        (inputs, len(network.output)),
-        (inputs,),
-        (len(model.systems), 2),
-        (len(experience.keys), 2),
+    inputs, units = len(INPUTS) + len(EXPERIENCE_INPUTS), len(network.output)
+    shapes = [
+        *zip(network, [(inputs, units), (units,), (inputs,)], strict=True),
+        *zip(model.calibration, map(np.shape, UNCALIBRATED), strict=True),
+        (experience.size, (1,)),
+        (experience.say, (len(model.systems), 2)),
+        (experience.record, (experience.keys.size, 2)),
+    ]
+    if (experience.keys.dtype, experience.keys.ndim) != (np.uint64, 1) or not all(
+        (array.dtype, array.shape) == (np.float32, shape) and np.all(np.abs(array) < _LARGEST_NUMBER)
+        for array, shape in shapes
     ):
         raise ValueError("its arrays do not fit its settings")

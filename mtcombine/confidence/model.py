@@ -18,9 +18,9 @@ from mtcombine.confidence.paper import PaperScorer
 from mtcombine.confidence.units import word_pieces
 from mtcombine.formats.details import Record, Word, source_hash
 from mtcombine.runtime.batches import cut_batches, map_batches
-from mtcombine.runtime.damage import reading
+from mtcombine.runtime.damage import check_fields, reading
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike, replacing_folder
+from mtcombine.runtime.files import PathLike, recover_folder, replacing_folder
 from mtcombine.text.segments import clean_parallel
 
 MODEL_FILE = "confidence.json"
@@ -130,6 +130,7 @@ class ConfidenceModel:
 
     @classmethod
     def load(cls, path: PathLike) -> "ConfidenceModel":
+        recover_folder(path)
         file = Path(path) / MODEL_FILE
         if not file.is_file():
             raise MtcombineError(
@@ -145,7 +146,9 @@ class ConfidenceModel:
             trained_with = description["trained_with"]
             scorer = PRESETS[trained_with["preset"]].load(Path(path), description["settings"])
             adjustment = description["adjustment"] and Adjustment.from_json(description["adjustment"])
-            return cls(scorer, description["lang"], Layout(**description["takes"]), trained_with, adjustment)
+            layout = Layout(**description["takes"])
+            check_fields(layout)
+            return cls(scorer, description["lang"], layout, trained_with, adjustment)
 
 
 def model_files(path: PathLike) -> list[Path]:
