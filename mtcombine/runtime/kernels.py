@@ -1,7 +1,8 @@
 """How hot loops are compiled, decided in one place."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,13 +14,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+_announce_once = functools.cache(notice)
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and runs without the GIL."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the user's cache folder can be written.
         return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled._cache.save_overload = _ignoring_full_disk()(compiled._cache.save_overload)
+    return compiled
+
+
+@contextlib.contextmanager
+def _ignoring_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError:
+        _announce_once("compiled code cannot be saved; set NUMBA_CACHE_DIR to a folder with room")
 
 
 def subkernel(function: Function) -> Function:
@@ -36,15 +49,10 @@ def leaf(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
-@functools.cache
-def _announce_compiling() -> None:
-    notice("compiling for this machine; later runs start at once")
-
-
 class _CompileListener(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("mtcombine."):
-            _announce_compiling()
+            _announce_once("compiling for this machine; later runs start at once")
 
     def on_end(self, ended: event.Event) -> None:
         """Nothing is left to say."""
