@@ -94,6 +94,7 @@ def degrade(
     tokens = target.lower[clean.values]
     counts = np.bincount(target.lowered_rows().values, minlength=len(words))
     endings = mistakes.other_endings(tokens, words, counts, lang, random)
+    endings = mistakes.with_coined_endings(endings, tokens, target.lowered)
     substitutes = mistakes.other_translations(tokens, words, linked, table, wordnet, random)
     replacements = np.stack([_recased(found, clean.values, target) for found in (endings, substitutes)])
     plan = mistakes.make_plan(clean, replacements, random, uneven)

@@ -1,6 +1,7 @@
 """The four errors of Raybaud et al., section 3.2, made in rows of word numbers."""
 
 import itertools
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ _LEAST_TRANSLATION = 0.01  # Below this, a table's entries are mostly noise from
 _DRAWS = 8
 _LONGEST_MOVE = 4
 _STEM_LETTERS = 5
+_ENOUGH_ENDINGS = 0.15
+_SHORTEST_COINED = 4
 
 
 class Plan(NamedTuple):
@@ -98,6 +101,22 @@ def other_endings(
         drawn = members[_draw(offsets, weights[members], family[tokens[waiting]], random)]
         found[waiting] = np.where((drawn != tokens[waiting]) & can_vary[drawn], drawn, -1)
     return found
+
+
+def with_coined_endings(found: np.ndarray, tokens: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    """A small text has few words in two forms. Others then gain or lose its commonest last letter."""
+    words = {
+        number: word
+        for word, number in vocabulary.items()
+        if len(word) >= _SHORTEST_COINED and word.isalpha()
+    }
+    if np.mean(found >= 0) >= _ENOUGH_ENDINGS or not words:
+        return found
+    letter = statistics.mode(word[-1] for word in words.values())
+    coined = np.full(len(vocabulary), -1, np.int32)
+    for number, word in words.items():
+        coined[number] = vocabulary[word[:-1] if word.endswith(letter) else word + letter]
+    return np.where(found < 0, coined[tokens], found)
 
 
 def other_translations(

@@ -36,6 +36,12 @@ def test_the_target_bleu_is_met_with_all_four_errors(parallel, target):
             )
 
 
+def test_a_text_with_no_word_in_two_forms_still_gets_wrong_endings(toy):
+    degraded = degrade(*toy("train", "src pe").values(), lang="en")
+    assert degraded.errors["ending"] >= degraded.errors["deletion"] > 100
+    assert {"tables", "buy"} <= set(" ".join(degraded.translations).split())
+
+
 def test_the_seed_decides(parallel):
     assert degrade(*parallel, seed=1) == degrade(*parallel, seed=1) != degrade(*parallel, seed=2)
 
@@ -59,9 +65,9 @@ class Synonyms:
 def test_a_substitute_translates_the_aligned_word_and_is_no_synonym(monkeypatch, wordnet, wanted):
     monkeypatch.setattr("mtcombine.confidence.degrading.load_wordnet", lambda lang: wordnet)
     lexicon = [("Wagen", word, 0.3) for word in ("car", "automobile", "wagon")] + [("rot", "ruddy", 0.5)]
-    text = ["der Wagen ist rot"] * 100, ["the car is red today ."] * 100
+    text = ["der Wagen ist rot"] * 100, ["the car is red now ."] * 100
     degraded = degrade(*text, lang="en", alignments=[[(1, 1)]] * 100, lexicon=lexicon)
-    assert set(" ".join(degraded.translations).split()) - set(text[1][0].split()) == wanted
+    assert set(" ".join(degraded.translations).split()) & {"wagon", "automobile", "ruddy"} == wanted
     assert degraded.wordnet == (wordnet is not None)
 
 
