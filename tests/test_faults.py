@@ -49,16 +49,22 @@ COMMANDS = {
     "report": "report details.jsonl -o out/result",
     "decoder": "-f plain.ini -input-file input -n-best-list out/result 5",
 }
-each_command = pytest.mark.parametrize("name", COMMANDS)
 
 
 def run(command):
     return (decoder.main if command.startswith("-f") else main)(shlex.split(command))
 
 
-def start(command, **options):
-    arguments = [sys.executable, "-m", "mtcombine", *shlex.split(command)]
-    return subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True, **options)
+def start(arguments, **options):
+    """Python in a process group of its own, which heeds Ctrl-C even if the tests run in the background."""
+    return subprocess.Popen(
+        [sys.executable, *arguments],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **options,
+    )
 
 
 def snapshot(folder="out"):
@@ -87,7 +93,7 @@ def workshop(fixtures):
         Path(folder).chmod(0o755)
         for file in Path().glob("train.*"):
             file.write_text("".join(file.read_text().splitlines(keepends=True)[:60]))
-        assert run(f"combine {SYSTEMS} --src source.de -o decoded --details details.jsonl") == 0
+        assert run(f"combine {SYSTEMS} --src source.de -o combined --details details.jsonl") == 0
         assert run(f"export {SYSTEMS} -o export") == 0
         assert run(COMMANDS["train"].replace("out/result", "confidence")) == 0
         assert run("-f export/moses.ini -input-file export/input -n-best-list decoded 1") == 0
@@ -131,7 +137,7 @@ def ctrl_c(monkeypatch):
         yield
 
 
-@each_command
+@pytest.mark.parametrize("name", COMMANDS)
 def test_a_fault_is_named_and_the_earlier_result_stays(empty, name, capsys, monkeypatch):
     assert run(COMMANDS[name]) == 0
     earlier = snapshot()
@@ -158,7 +164,7 @@ def test_a_failing_stdout(workshop, fault):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer) if fault == "closed pipe" else Path("/dev/full").open("w") as stdout:
-        process = start("lm --order 1 reference.txt", stdout=stdout)
+        process = start(["-m", "mtcombine", "lm", "reference.txt"], stdout=stdout)
     said = errors(process.communicate()[1])
     full = (1, ["mtcombine: error: stdout: No space left on device"])
     assert (process.returncode, said) == ((141, []) if fault == "closed pipe" else full)
@@ -171,7 +177,7 @@ def test_odd_names_in_an_ascii_locale(empty):
     ]
     ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     tuning = f"tune {shlex.join(paths)} --ref reference.txt --preset select -o 'out/mein Modéll'"
-    process = start(tuning, env=ascii_locale, stdout=subprocess.DEVNULL)
+    process = start(["-m", "mtcombine", *shlex.split(tuning)], env=ascii_locale, stdout=subprocess.DEVNULL)
     assert errors(process.communicate()[1]) == [] and process.returncode == 0
     assert set(Model.load("out/mein Modéll").systems) == {"süd ost", "北", "caf\ufffd"}
     assert run(f"combine {shlex.join(paths)} --model 'out/mein Modéll' -o 'out/é é' --details out/d") == 0
@@ -193,9 +199,9 @@ sys.exit(run_reporting_errors("mtcombine", job))
 
 
 @contextlib.contextmanager
-def stuck_writing(path):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", STUCK, path], **pipes) as process:
+def running(script, *arguments):
+    """A process of `script`, once it has printed a line."""
+    with start(["-c", script, *arguments], stdout=subprocess.PIPE) as process:
         try:
             process.stdout.readline()
             yield process
@@ -204,16 +210,45 @@ def stuck_writing(path):
 
 
 def test_a_signal_ends_a_long_kernel(tmp_path):
-    with stuck_writing(tmp_path / "result") as process:
+    with running(STUCK, tmp_path / "result") as process:
         time.sleep(0.1)
         process.terminate()
         assert (process.communicate(timeout=30)[1], process.returncode) == ("mtcombine: interrupted\n", 143)
     assert not list(tmp_path.iterdir())
 
 
+IN_PROCESSES = """
+import itertools, sys, time
+from mtcombine.cli.main import run_reporting_errors
+from mtcombine.runtime.batches import map_batches
+
+def batches():
+    yield from [0] * 3
+    print(flush=True)  # The workers are starting.
+    yield from itertools.repeat(0.01)
+
+work = map_batches(time.sleep, batches(), jobs=2, processes=True)
+sys.exit(run_reporting_errors("mtcombine", lambda: sum(1 for _ in work)))
+"""
+
+
+@pytest.mark.parametrize("delay", [0, 1])
+def test_worker_processes_leave_ctrl_c_to_the_command(delay):
+    with running(IN_PROCESSES) as process:
+        time.sleep(delay)
+        os.killpg(process.pid, signal.SIGINT)
+        assert (process.communicate(timeout=30)[1], process.returncode) == ("mtcombine: interrupted\n", 130)
+
+
+def test_the_working_folder_is_not_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(MtcombineError, match="working folder"), replacing_folder(".", "a"):
+        pass
+
+
 def test_a_second_run_is_refused_until_the_first_is_killed(tmp_path):
     target = tmp_path / ("long" * 50)
-    with stuck_writing(target), pytest.raises(MtcombineError, match="another run"), open_output(target):
+    with running(STUCK, target), pytest.raises(MtcombineError, match="another run"), open_output(target):
         pass
     with open_output(target) as file:
         file.write(b"second")

@@ -1,8 +1,14 @@
 """`mtcombine harvest`."""
 
 import argparse
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from mtcombine.cli import options
+from mtcombine.formats.lines import write_lines
+
+if TYPE_CHECKING:
+    from mtcombine.harvest.selection import Selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,13 +56,17 @@ def run(args: argparse.Namespace) -> None:
         jobs=args.jobs,
         scheduler=args.scheduler,
     )
+    write_lines(None, _summary(selection, args.quality))
+
+
+def _summary(selection: "Selection", quality: float | None) -> Iterator[str]:
     if selection.quality:
-        print("threshold  share kept  sample   chrF")
+        yield "threshold  share kept  sample   chrF"
         for point in selection.quality:
-            print(f"{point.threshold:9.6f}  {point.share:10.1%}  {point.sampled:6}  {point.chrf:5.1f}")
-        print()
-    if args.quality is not None:
-        print(f"threshold for chrF {args.quality:g}: {selection.threshold}\n")
+            yield f"{point.threshold:9.6f}  {point.share:10.1%}  {point.sampled:6}  {point.chrf:5.1f}"
+        yield ""
+    if quality is not None:
+        yield from (f"threshold for chrF {quality:g}: {selection.threshold}", "")
     for label, count in ({"segments": len(selection.fates)} | selection.counts).items():
         if count or label in ("segments", "kept"):
-            print(f"{label:<18}{count:>10}")
+            yield f"{label:<18}{count:>10}"

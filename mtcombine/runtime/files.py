@@ -95,8 +95,11 @@ def check_replaceable(path: PathLike, marker: str) -> None:
         raise MtcombineError(
             f"{path} exists and is not an earlier result of this command; choose a new folder"
         )
-    if target.is_mount():
-        raise MtcombineError(f"cannot replace {path}: it is a mount point; name a new folder inside it")
+    # The system refuses to rename the first. The second would leave the user's shell in a deleted folder.
+    if target.is_mount() or (target.exists() and target.samefile(os.curdir)):
+        raise MtcombineError(
+            f"cannot replace {path}: it is a mount point or the working folder; name a new folder inside it"
+        )
     _check_writable(path, next(folder for folder in target.parents if folder.exists()))
 
 
