@@ -12,6 +12,7 @@ from mtcombine.runtime.progress import notice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_njit: Any = numba.njit  # Its type hints lack these options.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _announce_once = functools.cache(notice)
@@ -20,9 +21,9 @@ _announce_once = functools.cache(notice)
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and runs without the GIL."""
     try:
-        compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
+        compiled: Any = _njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, _njit(**_OPTIONS)(function))
     compiled._cache.save_overload = _ignoring_full_disk()(compiled._cache.save_overload)
     return compiled
 
@@ -37,7 +38,7 @@ def _ignoring_full_disk() -> Iterator[None]:
 
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python wrapper it compiles faster."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def leaf(function: Function) -> Function:
@@ -46,7 +47,7 @@ def leaf(function: Function) -> Function:
     It skips reference counting, which otherwise costs two atomic operations for each array
     argument on each call.
     """
-    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
 class _CompileListener(event.Listener):
