@@ -1,6 +1,7 @@
 """The flags that `combine`, `tune` and `export` share, and the files behind them."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,23 +29,13 @@ def add_model_choice(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_references(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--ref",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a reference translation; repeat for several",
-    )
-
-
 def add_aids(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("further input")
 
-    def repeatable(flag: str, metavar: str, meaning: str, kind: object = str) -> None:
+    def repeatable(flag: str, metavar: str, meaning: str, kind: Callable[[str], object] = str) -> None:
         group.add_argument(
             flag, action="append", default=[], type=kind, metavar=metavar, help=f"{meaning}; may be repeated"
-        )  # type: ignore[arg-type]
+        )
 
     repeatable("--protect", "REGEX", "keep its matches whole, as placeholders are")
     repeatable("--detokenize", "NAME", "this system's file is Moses-tokenised")

@@ -5,12 +5,11 @@ import argparse
 from mtcombine.cli.combination_options import (
     add_aids,
     add_model_choice,
-    add_references,
     add_systems,
     read_aids,
     side_files,
 )
-from mtcombine.cli.options import add_jobs
+from mtcombine.cli.options import add_jobs, add_references
 from mtcombine.runtime.files import check_outputs
 
 

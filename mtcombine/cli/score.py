@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mtcombine.cli.options import add_encoding, add_jobs
+from mtcombine.cli.options import add_encoding, add_jobs, add_references
 from mtcombine.formats.lines import write_lines
 
 if TYPE_CHECKING:
@@ -31,13 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="translations, as PATH or NAME=PATH; the first is the baseline",
     )
-    parser.add_argument(
-        "--ref",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a reference translation; repeat for several",
-    )
+    add_references(parser)
     parser.add_argument(
         "--lang", metavar="CODE", help="the target language, which picks tokeniser and stemmer"
     )

@@ -3,8 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from mtcombine.cli.combination_options import add_aids, add_references, add_systems, read_aids
-from mtcombine.cli.options import add_jobs, seed
+from mtcombine.cli.combination_options import add_aids, add_systems, read_aids
+from mtcombine.cli.options import add_jobs, add_references, seed
 from mtcombine.formats.lines import write_lines
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import check_replaceable

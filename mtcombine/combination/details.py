@@ -10,8 +10,9 @@ from mtcombine.combination.ngrams import MAX_ORDER
 from mtcombine.combination.space import SearchSpace
 from mtcombine.combination.word_graph import BACKBONES
 from mtcombine.formats.details import Record, Word
+from mtcombine.runtime.odds import logit, sigmoid
 from mtcombine.runtime.ragged import Ragged
-from mtcombine.tuning.logistic import fit_logistic, logit, sigmoid
+from mtcombine.tuning.logistic import fit_logistic
 
 _WORD_RIDGE, _SEGMENT_RIDGE = 20.0, 1.0
 _USUAL_LENGTH_RATIO = 2  # Few translations are over twice or under half as long as their source.

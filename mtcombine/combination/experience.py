@@ -9,7 +9,8 @@ from mtcombine.combination.evidence import BASIC_INPUTS, INPUTS, VOTE, Evidence,
 from mtcombine.combination.ngrams import Ngrams
 from mtcombine.combination.votes import vote
 from mtcombine.runtime.numbering import number_keys
-from mtcombine.tuning.logistic import fit_logistic, sigmoid
+from mtcombine.runtime.odds import sigmoid
+from mtcombine.tuning.logistic import fit_logistic
 
 EXPERIENCE_INPUTS = (
     "log tune size",

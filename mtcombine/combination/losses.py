@@ -90,7 +90,7 @@ class LossFinder:
         wanted = {}
         for segment in np.flatnonzero(marks.lengths().reshape(segments.count, -1).any(axis=1)).tolist():
             trusted = segment * segments.system_count + np.flatnonzero(self._trust.lines[segment])
-            rows = trusted if segments.source is None else [segment]
+            rows = trusted.tolist() if segments.source is None else [segment]
             shape = Counter(self._shape(marks, row) for row in rows).most_common(1)[0][0]
             if any(shape):
                 wanted[segment] = shape

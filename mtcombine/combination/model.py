@@ -110,7 +110,11 @@ class Model:
         }
 
     def _arrays(self) -> dict[str, Any]:
-        parts = (*self.classifier, self.calibration, *([self.held_out] if self.held_out else []))
+        parts: tuple[Any, ...] = (
+            *self.classifier,
+            self.calibration,
+            *([self.held_out] if self.held_out else []),
+        )
         return {
             f"{type(part).__name__}.{name}": array for part in parts for name, array in part._asdict().items()
         }

@@ -21,7 +21,7 @@ def add_word_confidence(
 ) -> Lattices:
     """A word's confidence is its mean over the lines of its segment that have it."""
     segments = evidence.segments
-    rows = np.flatnonzero(segments.present)
+    rows = np.flatnonzero(segments.present).tolist()
     lines = [segments.lines[row // segments.system_count][row % segments.system_count] for row in rows]
     records = model.predict([sources[row // segments.system_count] for row in rows], lines)
     piece_lengths = np.array([len(piece) for piece in segments.piece_texts])

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcombine.confidence.evaluation import Curve
-from mtcombine.runtime.trees import sigmoid
+from mtcombine.runtime.odds import logit, sigmoid
 
 _LEAST_SLOPE = 0.25
 _WORD_MARGIN, _SCORE_MARGIN = 1e-4, 0.02  # These keep the log odds of 0 and 1 finite.
@@ -52,17 +52,17 @@ class Adjustment(NamedTuple):
         threshold: float,
     ) -> "Adjustment":
         """`threshold` stays if there are no word labels."""
-        of_scores = Calibration.fit(_log_odds(scores, _SCORE_MARGIN), wanted)
+        of_scores = Calibration.fit(logit(scores, _SCORE_MARGIN), wanted)
         if ok is None:
             return cls(None, of_scores, threshold)
-        values = _log_odds(confidences, _WORD_MARGIN)
+        values = logit(confidences, _WORD_MARGIN)
         of_words = Calibration.fit(values, ok)
         return cls(of_words, of_scores, Curve.of(of_words.probabilities(values), ok).best_mcc_threshold())
 
     def apply(self, confidences: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.words:
-            confidences = self.words.probabilities(_log_odds(confidences, _WORD_MARGIN))
-        return confidences, self.scores.probabilities(_log_odds(scores, _SCORE_MARGIN))
+            confidences = self.words.probabilities(logit(confidences, _WORD_MARGIN))
+        return confidences, self.scores.probabilities(logit(scores, _SCORE_MARGIN))
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Adjustment":
@@ -70,8 +70,3 @@ class Adjustment(NamedTuple):
         return cls(
             words and Calibration(*map(float, words)), Calibration(*map(float, scores)), float(threshold)
         )
-
-
-def _log_odds(shares: np.ndarray, margin: float) -> np.ndarray:
-    shares = shares.clip(0, 1)
-    return np.log((shares + margin) / (1 - shares + margin))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mtcombine.confidence.columns import means
+from mtcombine.runtime.odds import sigmoid
 from mtcombine.runtime.ragged import Ragged, offsets_of
-from mtcombine.runtime.trees import sigmoid
 
 _PENALTY = 30.0
 _ITERATIONS = 60

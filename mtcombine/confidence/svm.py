@@ -13,7 +13,7 @@ from mtcombine.formats.lines import write_lines
 from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.damage import reading
 from mtcombine.runtime.kernels import kernel, leaf
-from mtcombine.runtime.trees import sigmoid
+from mtcombine.runtime.odds import sigmoid
 
 _BLOCK = 256
 _LEAST_PROBABILITY = 1e-7  # LibSVM's own bound.

@@ -15,6 +15,7 @@ from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, open_output
 from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.odds import sigmoid
 from mtcombine.runtime.ragged import offsets_of
 
 _BLOCK = 256
@@ -97,10 +98,6 @@ class Trees(NamedTuple):
             if not _is_sound(trees):
                 raise ValueError("its arrays do not fit together")
         return trees
-
-
-def sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)  # This form cannot overflow.
 
 
 def _flatten(nodes: np.ndarray, splits: list[tuple[Any, ...]], values: list[float]) -> int:

@@ -2,14 +2,7 @@
 
 import numpy as np
 
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
-
-
-def logit(probabilities: np.ndarray) -> np.ndarray:
-    clipped = np.clip(probabilities, 1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+from mtcombine.runtime.odds import sigmoid
 
 
 def fit_logistic(

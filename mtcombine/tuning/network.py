@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcombine.runtime.kernels import kernel
-from mtcombine.tuning.logistic import sigmoid
+from mtcombine.runtime.odds import sigmoid
 
 _BATCH_ROWS = 512
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from mtcombine.runtime.odds import sigmoid
 from mtcombine.tuning.expected import maximise_expected
-from mtcombine.tuning.logistic import fit_logistic, sigmoid
+from mtcombine.tuning.logistic import fit_logistic
 from mtcombine.tuning.network import random_network, train_network
 from mtcombine.tuning.pool import Pool
 
