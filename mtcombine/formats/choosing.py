@@ -1,5 +1,8 @@
 """Which columns of a file an argument means."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from mtcombine.formats.arguments import Argument
 from mtcombine.formats.documents import Document, Role
 from mtcombine.formats.paths import shown
@@ -11,6 +14,32 @@ _TABLES = ("csv", "tsv", "xlsx", "jsonl")
 
 def columns_of(document: Document, role: Role) -> list[int]:
     return [place for place, column in enumerate(document.columns) if column.role is role]
+
+
+def choose_systems(
+    document: Document, argument: Argument, others: Sequence[tuple[Argument, Role]]
+) -> list[int]:
+    """As `choose_columns`, less a table's columns that `others` name as the source or a reference."""
+    chosen = choose_columns(document, argument, Role.SYSTEM)
+    if argument.choice or document.format not in _TABLES:
+        return chosen
+    taken = {
+        place
+        for other, role in others
+        if other.choice and Path(other.path).resolve() == Path(argument.path).resolve()
+        for place in choose_columns(document, other, role)
+    }
+    chosen = [place for place in chosen if place not in taken]
+    if not chosen:
+        raise MtcombineError(f"{shown(document.path)} has no column besides the source and references")
+    if len(chosen) > 1:
+        # Any header that is not known could be a system's, so remarks or the source may be among them.
+        found = ", ".join(document.columns[place].name for place in chosen)
+        has_source = columns_of(document, Role.SOURCE) or any(role is Role.SOURCE for _, role in others)
+        fewer = f"to take fewer, write {argument.path}:NAME,NAME"
+        source = "" if has_source else "; if one is the source, give it the header Source"
+        notice(f"systems in {shown(document.path)}: {found}; {fewer}{source}")
+    return chosen
 
 
 def choose_columns(document: Document, argument: Argument, role: Role) -> list[int]:
@@ -28,10 +57,6 @@ def choose_columns(document: Document, argument: Argument, role: Role) -> list[i
             f"{shown(document.path)} has {'more than one' if chosen else 'no'} {role.value} column; "
             f"pick one as {argument.path}:COLUMN, from {_listed(document)}"
         )
-    if role is Role.SYSTEM and document.format in _TABLES and len(chosen) > 1 and not argument.choice:
-        # Any header that is not known could be a system's, so a column of remarks may be among them.
-        found = ", ".join(document.columns[place].name for place in chosen)
-        notice(f"systems in {shown(document.path)}: {found}; to take fewer, write {argument.path}:NAME,NAME")
     return chosen
 
 

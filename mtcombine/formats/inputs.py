@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from mtcombine.formats.arguments import Argument, parse_argument
-from mtcombine.formats.choosing import choose_columns, columns_of
+from mtcombine.formats.choosing import choose_columns, choose_systems, columns_of
 from mtcombine.formats.documents import Document, Entry, Layout, Role
 from mtcombine.formats.joining import choose_leader, join
 from mtcombine.formats.lines import iterate_lines, iterate_raw_lines, zip_parallel
@@ -50,6 +50,8 @@ class Inputs:
         self.documents: list[Document] = []
         self._opened: dict[tuple[str, str, str], int] = {}
         self._encoding, self.lang = encoding, lang
+        self._others = [(argument, Role.REFERENCE) for argument in references]
+        self._others += [(source, Role.SOURCE)] if source else []
         chosen = [self._choose(argument, Role.SYSTEM) for argument in systems]
         self._systems = [place for places in chosen for place in places]
         own_sources, own_references = self._beside_systems(Role.SOURCE), self._beside_systems(Role.REFERENCE)
@@ -60,6 +62,7 @@ class Inputs:
             own for own in own_references if own.document == own_references[0].document
         ]
         self.names = self._name_systems(systems, chosen, known_names)
+        self._notice_double_roles()
         self.paths = [path for path, _, _ in self._opened]
         self.has_source, self.has_references = bool(self._sources), bool(self._references)
         self.reference_count = len(self._references)
@@ -80,7 +83,11 @@ class Inputs:
                 f"{shown(argument.path)} is given twice, but can hold only one of the inputs"
             )
         index = self._opened[key]
-        return [_Place(index, column) for column in choose_columns(self.documents[index], argument, role)]
+        if role is Role.SYSTEM:
+            columns = choose_systems(self.documents[index], argument, self._others)
+        else:
+            columns = choose_columns(self.documents[index], argument, role)
+        return [_Place(index, column) for column in columns]
 
     def _beside_systems(self, role: Role) -> list[_Place]:
         """Sources or references that come inside the systems' files; of sources, the first in each."""
@@ -90,6 +97,13 @@ class Inputs:
             for column in columns_of(document, role)[: 1 if role is Role.SOURCE else None]
         ]
         return [place for place in places if place not in self._systems]
+
+    def _notice_double_roles(self) -> None:
+        """A pattern such as *.txt easily takes in the source or a reference."""
+        for role, places in (("the source", self._sources), ("a reference", self._references)):
+            for name, place in zip(self.names, self._systems, strict=True):
+                if place in places and len(self._systems) > 1:
+                    notice(f"{name} is both {role} and a system; you may want to leave that system out")
 
     def _name_systems(
         self, arguments: Sequence[Argument], chosen: Sequence[list[_Place]], known: Collection[str]

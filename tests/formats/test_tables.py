@@ -185,3 +185,19 @@ def test_nbest_list_as_systems(fixtures):
     assert detokenize(systems["m.2"], "en-GB") == ["It's raining.", "", ""]
     with pytest.raises(MtcombineError, match="choose from gpt"):
         tokenized_systems(["gpt"], ["m"])
+
+
+def test_columns_named_as_source_or_reference_are_not_systems(save, caplog):
+    path = save("job.tsv", "German\talpha\tbeta\tHuman\nJa.\tYes.\tYeah.\tIndeed.\n")
+    columns = open_inputs([path], source=f"{path}:German", references=[f"{path}:Human"]).columns()
+    assert columns.systems == {"alpha": ["Yes."], "beta": ["Yeah."]}
+    assert (columns.source, columns.references) == (["Ja."], [["Indeed."]])
+    assert "alpha, beta;" in caplog.text
+    with pytest.raises(MtcombineError, match="no column besides"):
+        open_inputs([path], source=f"{path}:German", references=[f"{path}:alpha,beta,Human"])
+
+
+def test_a_reference_among_the_systems_gets_a_notice(save, caplog):
+    alpha, human = save("alpha.txt", "Yes.\n"), save("human.txt", "Indeed.\n")
+    assert open_inputs([alpha, human], references=[human]).names == ["alpha", "human"]
+    assert "human is both a reference and a system" in caplog.text
