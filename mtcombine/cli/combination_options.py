@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 
 def add_systems(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "systems", nargs="+", metavar="SYSTEM", help="a system's translation, as PATH or NAME=PATH"
+        "systems",
+        nargs="+",
+        metavar="SYSTEM",
+        help="a system's translation, as PATH or NAME=PATH: lines, XLIFF, TMX, WMT XML or SGML; or a table "
+        "(.xlsx, .csv, .tsv, .jsonl) with a column for each system, of which PATH:COLUMN,COLUMN picks some",
     )
-    parser.add_argument("--src", metavar="FILE", help="the source text")
+    parser.add_argument("--src", metavar="FILE", help="the source text; FILE:COLUMN picks a table's column")
     parser.add_argument("--lang", metavar="CODE", help="the target language, such as de or zh")
     add_encoding(parser)
 

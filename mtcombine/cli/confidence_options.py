@@ -35,8 +35,8 @@ def add_translations(parser: argparse.ArgumentParser, required: bool) -> None:
     group = parser.add_argument_group("further evidence (give the same kinds to train and to predict)")
     group.add_argument("--subwords", metavar="FILE", help="the translations as @@ or SentencePiece pieces")
     group.add_argument("--logprobs", metavar="FILE", help="the engine's log probability of each piece")
-    group.add_argument("--word-features", metavar="FILE", help="your own numbers, as many for each word")
-    group.add_argument("--segment-features", metavar="FILE", help="your own numbers, as many on each line")
+    group.add_argument("--word-features", metavar="FILE", help="your own numbers, k for each word")
+    group.add_argument("--segment-features", metavar="FILE", help="your own numbers, k on each line")
 
 
 def add_labels(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +59,9 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--corpus", nargs=2, metavar=("SRC", "TGT"), help="a parallel corpus of good translations"
     )
-    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="for all chance (default: 0)")
+    parser.add_argument(
+        "--seed", type=seed, default=0, metavar="N", help="the same seed gives the same result (default: 0)"
+    )
 
 
 def given_files(args: argparse.Namespace, names: Sequence[str]) -> dict[str, str]:

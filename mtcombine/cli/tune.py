@@ -47,7 +47,8 @@ def run(args: argparse.Namespace) -> None:
     )
     if not inputs.has_references:
         raise MtcombineError(
-            "tuning needs a reference translation; add --ref FILE, or combine without a model"
+            "tuning needs a reference translation; add --ref FILE or --ref FILE:COLUMN, "
+            "or combine without a model"
         )
     columns = inputs.columns()
     model = tune(
