@@ -4,6 +4,7 @@ import argparse
 
 from mtcombine.cli.options import add_encoding, positive_integer
 from mtcombine.formats.lines import iterate_raw_lines
+from mtcombine.formats.paths import format_of
 from mtcombine.runtime.files import check_outputs
 from mtcombine.runtime.progress import notice, progress
 
@@ -27,6 +28,8 @@ def run(args: argparse.Namespace) -> None:
     from mtcombine.lm.corpus import estimate_text
 
     check_outputs([args.output], [args.text])
+    if format_of(args.text) != "lines":
+        notice(f"lm reads {args.text} as plain lines, markup and all; save one language's text to a file")
     lines = progress(iterate_raw_lines(args.text, args.encoding), "reading")
     estimate = estimate_text(lines, args.order, tokenized=args.tokenized)
     if estimate.fallback_orders:

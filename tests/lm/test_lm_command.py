@@ -50,3 +50,8 @@ def test_bad_input_leaves_the_earlier_file(cli, tmp_path, text, flags, message):
 def test_the_text_is_not_overwritten(cli, tmp_path):
     (tmp_path / "text").write_text("a\n")
     assert "also an input" in cli("lm", tmp_path / "text", "-o", tmp_path / "text")[2]
+
+
+def test_a_translation_memory_gets_a_notice(cli, fixtures):
+    status, _, err = cli("lm", fixtures / "formats/memory.tmx")
+    assert status == 0 and "as plain lines" in err
