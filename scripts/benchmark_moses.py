@@ -110,7 +110,7 @@ def compare_commands(args: argparse.Namespace, scratch: Path) -> None:
         mert += ["--no-filter-phrase-table", "--predictable-seeds", "--maximum-iterations", MERT_ITERATIONS]
         mert += ["--threads", args.threads, "--decoder-flags", f"-threads {args.threads} -v 0"]
         theirs = measure(mert)
-        iterations = len(list((scratch / "mert").glob("run*.out")))
+        iterations = len(list((scratch / "mert").glob("run*.best*.out.gz")))
         report(f"tune ({iterations} iterations)", "mert-moses.pl", theirs, measure(tuning))
 
 
