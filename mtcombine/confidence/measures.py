@@ -19,6 +19,7 @@ SEGMENT_MEASURES = WORD_MEASURES[:4]
 
 _GRID_WIDTH = 200  # In a longer segment, a word's mutual information is summed over its nearest words.
 _LEAST_COUNT = 2
+_SMALL_INFORMATION = 1e-4
 _FUNCTION_WORDS = 100
 
 
@@ -40,6 +41,7 @@ class Measures(NamedTuple):
         """C1 to C5 for each word, and C1 to C4 for each segment.
 
         C1 and C2 are logarithms, so that a segment's mean is the log of the paper's geometric mean.
+        A word's C3 and C4 are on a log scale too, or an RBF kernel could tell only the commonest apart.
         """
         source, target = pairs
         forward, backward = self.fluency.read(target.rows, target.folded)
@@ -50,6 +52,7 @@ class Measures(NamedTuple):
         units = np.column_stack([forward.logprob, backward.logprob, intra, inter, is_function_word])
         starts = np.flatnonzero(target.starts_word)
         words = np.add.reduceat(units, starts) / np.diff(starts, append=len(units))[:, None]
+        words[:, 2:4] = np.arcsinh(words[:, 2:4] / _SMALL_INFORMATION)
         words[:, -1] = words[:, -1] == 1
         return words, np.add.reduceat(units[:, :-1], target.rows.offsets[:-1]) / lengths[:, None]
 
