@@ -25,7 +25,8 @@ class ClashFinder:
         stem_of = folded.counterparts(evidence.stems)[: folded.unigram_count]
         stem_holders = _holders(evidence.stems, evidence.stems.unigram_count)[stem_of]
         is_long = segments.described["length"] > _LONGEST_FUNCTION_WORD
-        lexical = (is_long | segments.has(Trait.NUMBER | Trait.IDEOGRAPH))[folded.words]
+        is_lexical = is_long | segments.has(Trait.NUMBER | Trait.IDEOGRAPH) & ~segments.has(Trait.PARTICLE)
+        lexical = is_lexical[folded.words]
         # Systems that share a stem and differ in its ending disagree on grammar, not on the word.
         uninflected = lexical & (stem_holders == holders[: folded.unigram_count])
         left, right = folded.prefix[bigrams], folded.last_unigram(2)

@@ -29,8 +29,13 @@ class Trait(enum.IntFlag):
     MARKUP = enum.auto()  # a placeholder or tag
     URL = enum.auto()
     NEGATION = enum.auto()
+    PARTICLE = enum.auto()  # a Chinese or Japanese character that mostly serves grammar
 
 
+_CHINESE_PARTICLES = (
+    "的了着过是在把被和与或及而但就也都还又将会要能对为从到向像时地得之其所以如果因不没有吗呢"
+)
+_CHINESE_PRONOUNS = "我你您他她它们这那个些"
 _PATTERNS = {
     Trait.WORD: r".*[\p{L}\p{N}]",
     Trait.CONTENT: r".*\d|(?:[^\p{L}\p{M}]*+[\p{L}\p{M}]){4}|\p{Hangul}{2}",
@@ -42,6 +47,7 @@ _PATTERNS = {
     Trait.SENTENCE_END: r"\p{Sentence_Terminal}",
     Trait.PAIRED: rf"[\p{{Ps}}\p{{Pe}}\p{{Quotation_Mark}}¿¡]$|(?:{tokens.TAG})$",
     Trait.MARKUP: rf"(?:{tokens.TAG}|{tokens.PLACEHOLDER})$",
+    Trait.PARTICLE: rf"[\p{{Hiragana}}{_CHINESE_PARTICLES}{_CHINESE_PRONOUNS}]",
     Trait.URL: rf"(?:{tokens.URL})$",
 }
 _PLAIN_TYPOGRAPHY = str.maketrans("“”„«»‘’‚–—，：；！？（）", '"""""\'\'\'--,:;!?()')

@@ -166,5 +166,7 @@ def test_a_flawed_offer_gives_way_to_a_whole_line(lines, offer, is_taken):
 def test_grammar_at_a_distance_clashes_but_a_choice_of_nouns_does_not():
     lines = ["er hat gestern einen Plan gefasst", "er heckte gestern einen Plan aus"]
     assert judge(lines, "er hat gestern einen Plan aus").clashes[0] == 1
+    lines = ["如 果 明 天 下 雨 就 回 家", "当 明 天 下 雨 时 回 家"]
+    assert judge(lines, "如 果 明 天 下 雨 时 回 家").clashes[0] == 1
     lines = ["the doctor went into the garden", "the physician went into the courtyard"]
     assert judge(lines, "the doctor went into the courtyard").clashes[0] == 0
