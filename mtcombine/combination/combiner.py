@@ -88,7 +88,7 @@ def choose_model(model: Model | PathLike | None, preset: str | None) -> Model:
     if not isinstance(model, Model):
         model = Model.load(model)
         if model.best_only:
-            notice(f"combining did not help on the model's tune set, so the output is {model.systems[0]}'s")
+            notice("combining did not help on the model's tune set, so the output is the best system's")
     return model
 
 

@@ -10,11 +10,14 @@ from mtcombine.combination.ngrams import MAX_ORDER
 from mtcombine.combination.space import SearchSpace
 from mtcombine.combination.word_graph import BACKBONES
 from mtcombine.formats.details import Record, Word
+from mtcombine.runtime.numbering import number_keys, pair_keys
 from mtcombine.runtime.odds import logit, sigmoid
 from mtcombine.runtime.ragged import Ragged
+from mtcombine.text.traits import Trait
 from mtcombine.tuning.logistic import fit_logistic
 
 _WORD_RIDGE, _SEGMENT_RIDGE = 20.0, 1.0
+_KEPT_MARKUP = 0.95
 _USUAL_LENGTH_RATIO = 2  # Few translations are over twice or under half as long as their source.
 
 
@@ -61,6 +64,16 @@ def take_readings(space: SearchSpace, lines: Ragged) -> Readings:
     return Readings(words, segments)
 
 
+def _is_kept_markup(space: SearchSpace, lines: Ragged) -> np.ndarray:
+    """Marks the source's placeholders, tags and URLs, which the network would take for untranslated words."""
+    segments = space.evidence.segments
+    kept = segments.has(Trait.MARKUP | Trait.URL)[lines.values]
+    if segments.source is None or not kept.any():
+        return np.zeros_like(kept)
+    wanted = number_keys(pair_keys(segments.source.row_of_values(), segments.source.values))
+    return kept & (wanted.find(pair_keys(lines.row_of_values(), lines.values)) >= 0)
+
+
 def _fit_to_source(space: SearchSpace, lines: Ragged) -> np.ndarray:
     """A factor for each line's score, below one where its length is far from its source's.
 
@@ -82,7 +95,8 @@ def describe_outputs(
     """A record for each segment, without its id and source hash."""
     segments, lines = space.evidence.segments, outputs.lines
     readings = take_readings(space, lines)
-    confidences = sigmoid((readings.words * calibration.words).sum(axis=1)).tolist()
+    learned = sigmoid((readings.words * calibration.words).sum(axis=1))
+    confidences = np.maximum(learned, _KEPT_MARKUP * _is_kept_markup(space, lines)).tolist()
     scores = (
         sigmoid((readings.segments * calibration.segments).sum(axis=1)) * _fit_to_source(space, lines)
     ).tolist()

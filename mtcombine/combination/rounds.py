@@ -1,7 +1,7 @@
 """Tuning the decoder's weights: decode, pool the candidates, optimise, and repeat."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -56,13 +56,15 @@ class Optimizer:
     method: str  # "expected" or "mert"
     objective: Objective
     seed: int
+    caution: float = field(default=1.0, kw_only=True)  # These two are `maximise_expected`'s.
+    length_weight: int = field(default=-1, kw_only=True)
 
     def run(
         self, pool: Pool, start: np.ndarray, prior: np.ndarray, free: np.ndarray, jobs: int | None
     ) -> np.ndarray:
         if self.method == "mert":
             return mert(pool, start, self.objective, free, self.seed, jobs)
-        return maximise_expected(pool, start, self.objective, free, prior)
+        return maximise_expected(pool, start, self.objective, free, prior, self.caution, self.length_weight)
 
 
 class _Gathered:

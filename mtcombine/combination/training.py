@@ -42,6 +42,7 @@ from mtcombine.tuning.pool import Pool
 OPTIMIZERS = "expected", "mert"
 MIN_SEGMENTS = 2 * FOLDS
 _MOST_CHARACTERS = 15_000_000  # of translations; about 2 GB of memory, and far past the point of gain
+_PARAPHRASE_CAUTION = 0.2  # Only these weights can tell the systems apart, so they must move further.
 _LEAST_GAIN = 0.3  # BLEU. A smaller gain is mostly noise, and not worth the risk of a bad splice.
 _CONSENSUS_ROUNDS, _PARAPHRASE_ROUNDS = 3, 4
 
@@ -77,7 +78,9 @@ def tune_from(
     consensus = start.preset.is_consensus
     if method not in (None, *OPTIMIZERS):
         raise MtcombineError(f"there is no optimizer {method!r}; choose from {', '.join(OPTIMIZERS)}")
-    optimizer = Optimizer(method or "expected", bleu_plus_chrf, seed)
+    optimizer = Optimizer(
+        method or "expected", bleu_plus_chrf, seed, caution=1 if consensus else _PARAPHRASE_CAUTION
+    )
     rows, names = _usable_rows(corpus.rows), list(corpus.systems)
     start = dataclasses.replace(start, systems=_rank_systems(start, names, rows, aids, jobs))
     setting = Setting(start, names, rows[0].source is not None, start.lang, aids, corpus.systems)
@@ -89,6 +92,8 @@ def tune_from(
     spaces = list(
         map_batches(lambda pair: setting.space(*pair), zip(batches, confidences, strict=True), jobs=jobs)
     )
+    if not consensus:  # The phrase penalty, which follows the word penalty, is tuned too.
+        optimizer = dataclasses.replace(optimizer, length_weight=-2)
     rounds = _CONSENSUS_ROUNDS if consensus else _PARAPHRASE_ROUNDS
     vector, pool = tune_weights(spaces, start.weights, optimizer, rounds, jobs)
 

@@ -7,28 +7,37 @@ from mtcombine.tuning.pool import Objective, Pool
 # The penalty, in points of the objective, for changing candidates' scores by one standard unit.
 # It fades as segments are added, so that a small tune set stays near the prior.
 _FIXED_PULL, _PULL_OF_ONE_SEGMENT = 0.03, 10.0
-_PULL_ON_LAST = 0.05
+_PULL_ON_LENGTH = 0.05
 _SHARPNESS = 2  # The softmax then comes near to taking the best candidate, as decoding does.
 _DIAGONAL_SHARE = 0.02  # Also restrains features that cancel out on the pool but may not elsewhere.
 _ITERATIONS = 40
 
 
 def maximise_expected(
-    pool: Pool, start: np.ndarray, objective: Objective, free: np.ndarray, prior: np.ndarray
+    pool: Pool,
+    start: np.ndarray,
+    objective: Objective,
+    free: np.ndarray,
+    prior: np.ndarray,
+    caution: float = 1.0,
+    length_weight: int = -1,
 ) -> np.ndarray:
     """Weights under which candidates, drawn by the softmax of their scores, have the best statistics.
 
-    The last free weight is held loosely to its prior: it sets the length, which differs most between sets.
+    `caution` scales the pull towards `prior`. `length_weight` is the place, among the free weights, of
+    the one that sets the length. It is held loosely, since length differs most between sets.
     """
     from scipy.optimize import minimize
 
     first, counts = pool.first[:-1], np.diff(pool.first)
     features = pool.features - np.repeat(pool.features[first], counts, axis=0)
-    whitening = _whitening(features[:, free], first, counts)
-    directions = features[:, free] @ (_SHARPNESS * whitening).astype(np.float32)
+    moving = np.flatnonzero(free)
+    moving = np.append(np.delete(moving, length_weight), moving[length_weight])
+    whitening = _whitening(features[:, moving], first, counts)
+    directions = features[:, moving] @ (_SHARPNESS * whitening).astype(np.float32)
     prior_scores = features @ (_SHARPNESS * np.where(free, prior, start)).astype(np.float32)
-    pull = np.full(len(whitening), _FIXED_PULL + _PULL_OF_ONE_SEGMENT / pool.segment_count)
-    pull[0] *= _PULL_ON_LAST
+    pull = np.full(len(whitening), caution * (_FIXED_PULL + _PULL_OF_ONE_SEGMENT / pool.segment_count))
+    pull[0] *= _PULL_ON_LENGTH
 
     def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
         scores = prior_scores + directions @ change.astype(np.float32)
@@ -40,10 +49,10 @@ def maximise_expected(
         gains -= np.repeat(np.add.reduceat(chances * gains, first), counts)
         return (pull * change) @ change - value, 2 * pull * change - (chances * gains) @ directions
 
-    begin = np.linalg.solve(whitening, (start - prior)[free])
+    begin = np.linalg.solve(whitening, (start - prior)[moving])
     found = minimize(loss, begin, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS, "ftol": 1e-6})
     weights = start.copy()
-    weights[free] = prior[free] + whitening @ found.x
+    weights[moving] = prior[moving] + whitening @ found.x
     return weights
 
 

@@ -123,6 +123,11 @@ def test_a_refusal_or_a_copy_does_not_win_by_its_markup(source, good, other):
     assert combine_segment([good, good, good, other], source=source).text == good
 
 
+def test_markup_that_is_kept_from_the_source_is_trusted():
+    record = combine_segment(["See https://a.org/x", "Visit https://a.org/x"], source="Siehe https://a.org/x")
+    assert record.words[1].confidence >= 0.95 > record.words[0].confidence
+
+
 def test_without_a_source_markup_that_half_the_lines_have_is_kept():
     assert "{name}" in combine_segment(["Hello, welcome back.", "Hello {name}, welcome back."]).text
 
