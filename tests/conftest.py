@@ -1,3 +1,4 @@
+import locale
 import os
 from pathlib import Path
 
@@ -9,6 +10,13 @@ from mtcombine.cli.main import main
 # No deadline: an example may be the one that compiles a kernel.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def locale_is_left_alone():
+    before = locale.setlocale(locale.LC_ALL)
+    yield
+    assert locale.setlocale(locale.LC_ALL) == before
 
 
 @pytest.fixture(scope="session")

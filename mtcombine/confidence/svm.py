@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,9 @@ from mtcombine.runtime.odds import sigmoid
 _BLOCK = 256
 _LEAST_PROBABILITY = 1e-7  # LibSVM's own bound.
 _SQUARINGS = 10
+
+# LibSVM switches the whole process to the C locale while it saves. Two threads at once would leave it so.
+_SAVING = threading.Lock()
 
 
 class Range(NamedTuple):
@@ -118,7 +122,9 @@ def fit(targets: np.ndarray, rows: np.ndarray, options: Mapping[str, float], see
         arguments += " -b 1"
     with threadpool_limits(1, "openmp"), tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model"
-        svmutil.svm_save_model(str(path), svmutil.svm_train(targets.astype(float), rows, f"-q {arguments}"))
+        trained = svmutil.svm_train(targets.astype(float), rows, f"-q {arguments}")
+        with _SAVING:
+            svmutil.svm_save_model(str(path), trained)
         return Svm.load(path, rows.shape[1])
 
 
