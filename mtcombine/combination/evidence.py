@@ -48,10 +48,7 @@ class Evidence:
 
     def labels(self) -> np.ndarray:
         """The share of each n-gram's occurrences, in a line that has it, that the references match."""
-        count = self.segments.reference_count
-        references = self.segments.references
-        found = self.ngrams.find(references, np.arange(references.size) // count)
-        wanted = found.counts(len(self.ngrams), count).max(axis=1)
+        wanted = self.ngrams.counts_in(self.segments.references, self.segments.reference_count)
         return np.minimum(wanted / _repeats(self.ngrams), 1).astype(np.float32)
 
 
@@ -76,10 +73,8 @@ def gather_evidence(segments: Segments, use_source: bool) -> Evidence:
         *_shape_columns(segments, ngrams),
     ]
     if use_source and segments.source is not None:
-        found = folded.find(segments.source, np.arange(segments.count))
-        blocks += _source_columns(
-            segments, ngrams, found.counts(len(folded), 1)[folded_of, 0] > 0, folded_vote
-        )
+        in_source = folded.counts_in(segments.source)[folded_of] > 0
+        blocks += _source_columns(segments, ngrams, in_source, folded_vote)
     column = MAX_ORDER
     for block in blocks:
         width = block.size // max(len(block), 1)

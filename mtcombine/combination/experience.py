@@ -33,9 +33,8 @@ class Experience(NamedTuple):
     size: np.ndarray  # float32 [1]: tune segments
     say: np.ndarray  # float32 [system, 2]: the log odds that its support adds; the extra for punctuation
     keys: np.ndarray  # uint64, sorted: hashes of n-grams
-    record: (
-        np.ndarray
-    )  # float32 [key, 2]: how much more often it was right than its votes promised; sightings
+    # float32 [key, 2]: how much more often it was right than its votes promised; sightings
+    record: np.ndarray
 
     def inputs(self, evidence: Evidence) -> np.ndarray:
         """float32 [n-gram, EXPERIENCE_INPUTS]."""

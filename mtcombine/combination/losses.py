@@ -54,8 +54,7 @@ class LossFinder:
         source = self._segments.source
         if source is None:
             return np.zeros(ngrams.unigram_count, np.int32)
-        found = ngrams.find(source, np.arange(source.size), 1)
-        return found.counts(ngrams.unigram_count, 1)[:, 0].astype(np.int32)
+        return ngrams.counts_in(source, max_order=1).astype(np.int32)
 
     def _bound_values(self, values: Ngrams) -> tuple[Bounds, Bounds]:
         """Markup: the source's, or else that of half the trusted lines. Numbers: those of most of them."""

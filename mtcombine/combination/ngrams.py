@@ -82,6 +82,11 @@ class Ngrams:
             ending[index] = np.where(found < 0, -1, found + self.first_of_order[index])
         return Occurrences(ending, padded.offsets, is_token)
 
+    def counts_in(self, lines: Ragged, per_segment: int = 1, max_order: int = MAX_ORDER) -> np.ndarray:
+        """Each n-gram's highest count in its segment's `per_segment` lines, such as its references."""
+        found = self.find(lines, np.arange(lines.size) // per_segment, max_order)
+        return found.counts(self.first_of_order[len(found.ending)], per_segment).max(axis=1)
+
     def as_words(self, lines: Ragged) -> Ragged:
         """Lines of unigram numbers as lines of word numbers."""
         return Ragged(self.word[lines.values], lines.offsets)
