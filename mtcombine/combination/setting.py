@@ -55,13 +55,14 @@ class Setting:
         self._confidence_model = aids.get("confidence_model") if "confidence_model" in self.in_use else None
         self._language_models = {"lm": model.lm} if model.lm else {}
 
-        texts = {name: self._finished(name, lines) for name, lines in (corpus or {}).items()}
+        corpus = corpus if corpus and needs_corpus(model, aids) else {}
+        texts = {name: self._finished(name, lines) for name, lines in corpus.items()}
         self._aligner = Aligner(
             not model.preset.is_consensus,
             self.lang,
             "wordnet" in self.in_use,
             aids.get("paraphrases"),
-            index_links(aids.get("alignments", {}), corpus or {}, texts),
+            index_links(aids.get("alignments", {}), corpus, texts),
         )
         if not model.preset.is_consensus:
             from mtcombine.combination.paraphrase_model import ParaphraseModel
