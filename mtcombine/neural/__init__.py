@@ -1,0 +1,1 @@
+"""Pretrained text encoders. `identity`, `loading` and `windows` can be imported without PyTorch."""

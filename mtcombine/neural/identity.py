@@ -1,0 +1,55 @@
+"""Which encoder a model needs, and where its files are."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from mtcombine.runtime.errors import MtcombineError
+
+CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+
+class Identity(NamedTuple):
+    """What a stored model keeps of its encoder, as `_asdict()`."""
+
+    name: str  # On the Hugging Face hub, or an absolute folder.
+    revision: str | None  # The hub's commit.
+    fingerprint: str
+    precision: str
+
+
+def locate(name: str, revision: str | None = None) -> tuple[Path, str, str | None]:
+    """The folder that holds `FILES`, with the name and revision that find it again. A folder wins."""
+    if revision is None and Path(name).is_dir():
+        for file in FILES:
+            if not (Path(name) / file).is_file():
+                raise MtcombineError(
+                    f"the encoder's folder {name} has no {file}; it needs {', '.join(FILES)}, which "
+                    "`save_pretrained` of a model and of its tokenizer write"
+                )
+        return Path(name), str(Path(name).absolute()), None
+    for file in FILES:
+        folder = _download(name, file, revision).parent
+        revision = folder.name
+    return folder, name, revision
+
+
+def _download(name: str, file: str, revision: str | None) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, file, revision=revision))
+    except Exception as error:  # The hub's client and its HTTP library each have error types of their own.
+        cause = str(error).strip().partition("\n")[0]
+        raise MtcombineError(
+            f"the encoder {name} is no folder, and the Hugging Face hub did not give its {file} "
+            f"({cause:.100}); check the name and the network, or name a folder with {', '.join(FILES)}"
+        ) from error
+
+
+def fingerprint(folder: Path) -> str:
+    whole = hashlib.sha256()
+    for name in FILES:
+        with (folder / name).open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()
