@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+import webencodings
+
 from mtcombine.formats.paths import read_blocks, shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, open_output
@@ -12,41 +14,25 @@ from mtcombine.text.cleaning import clean
 
 Item = TypeVar("Item")
 
-# UTF-32's little-endian mark starts as UTF-16's does, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _ENDED: Any = object()
 
 
 def iterate_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """The text of a file, in blocks. A byte order mark overrules `encoding`, and is dropped."""
-    blocks = read_blocks(path)
-    first = next(blocks, b"")
-    for mark, marked_encoding in _BYTE_ORDER_MARKS.items():
-        if first.startswith(mark):
-            first, encoding = first[len(mark) :], marked_encoding
-            break
-    decoder = codecs.getincrementaldecoder(check_encoding(encoding))()
+    codec = webencodings.Encoding(encoding, codecs.lookup(check_encoding(encoding)))
     line = 1
-    for block in itertools.chain([first], blocks, [b""]):
-        try:
-            text = decoder.decode(block, final=not block)
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                line += error.object[: error.start].decode(encoding, "replace").count("\n")
-            raise _wrong_encoding(path, line, encoding) from error
-        if block is first and text[:200].count("\0") * 4 > len(text[:200]):  # UTF-16 without its mark.
-            raise _wrong_encoding(path, 1, encoding)
-        line += text.count("\n")
-        yield text
+    try:
+        for text in webencodings.iter_decode(read_blocks(path), codec, "strict")[0]:
+            if line == 1 and "\0" in text[:2]:  # It would pass for text, but no text starts so.
+                raise _not_text(path, line, encoding)
+            line += text.count("\n")
+            yield text
+    except UnicodeError as error:
+        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+        raise _not_text(path, line, encoding) from error
 
 
-def _wrong_encoding(path: PathLike, line: int, encoding: str) -> MtcombineError:
+def _not_text(path: PathLike, line: int, encoding: str) -> MtcombineError:
     return MtcombineError(
         f"{shown(path)}, line {line}: not {encoding} text; save the file as UTF-8, "
         "or name its encoding with --encoding (such as cp1252, gb18030 or utf-16-le)"

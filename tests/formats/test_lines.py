@@ -37,11 +37,10 @@ def saved(path, content):
         unicodedata.normalize("NFD", TEXT),
         TEXT.replace("\n", "\r\n").encode("utf-16"),
         ("\ufeff" + TEXT).encode("utf-16-be"),
-        TEXT.encode("utf-32"),
         gzip.compress(TEXT.encode(), mtime=0),
         lzma.compress(TEXT.encode()),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_ways_of_saving_make_no_difference(tmp_path, content):
     assert read_lines(saved(tmp_path / "a", content)) == LINES
@@ -66,11 +65,12 @@ def test_undecodable_bytes_name_their_line_and_the_remedy(tmp_path):
     assert read_lines(path, "cp1252")[-1] == "café"
 
 
-def test_utf16_without_its_mark_is_not_taken_for_utf8(tmp_path):
-    path = saved(tmp_path / "a", "plain\n".encode("utf-16-le"))
-    with pytest.raises(MtcombineError, match="utf-16-le"):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_wide_text_without_its_mark_is_not_taken_for_utf8(tmp_path, encoding):
+    path = saved(tmp_path / "a", "plain\n".encode(encoding))
+    with pytest.raises(MtcombineError, match="--encoding"):
         read_lines(path)
-    assert read_lines(path, "utf-16-le") == ["plain"]
+    assert read_lines(path, encoding) == ["plain"]
 
 
 def test_unreadable_files_get_a_message(tmp_path):
