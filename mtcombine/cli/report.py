@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mtcombine.report.page import write_report
+    from mtcombine.report.files import write_report
 
     write_report(
         args.details,

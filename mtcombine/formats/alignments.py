@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from mtcombine.formats.lines import iterate_lines, read_lines, zip_parallel
 from mtcombine.formats.paths import shown
@@ -24,12 +24,6 @@ def parse_pharaoh(line: str, where: str) -> Links:
             raise MtcombineError(f"{where}: {field[:40]!r} is not a link; write SOURCE-TARGET, as in 0-0 1-2")
         links.append((int(match[1]), int(match[2])))
     return links
-
-
-def iterate_pharaoh(path: PathLike, encoding: str = "utf-8") -> Iterator[Links]:
-    """Each line's links, in bounded memory."""
-    for number, line in enumerate(iterate_lines(path, encoding), 1):
-        yield parse_pharaoh(line, f"{shown(path)}, line {number}")
 
 
 def check_links(links: Links, source_length: int, target_length: int, where: str) -> None:

@@ -1,11 +1,38 @@
-"""What systems are called when the user gives only their paths."""
+"""What systems are called."""
 
 import os
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from mtcombine.formats.paths import STDIN, without_format_suffix
+from mtcombine.formats.arguments import Argument
+from mtcombine.formats.documents import Column
+from mtcombine.formats.paths import STDIN, shown, without_format_suffix
+from mtcombine.runtime.errors import MtcombineError
+
+
+def name_systems(
+    arguments: Sequence[Argument], columns: Sequence[Sequence[Column]], known: Collection[str]
+) -> list[str]:
+    """A name for each of each argument's `columns`: the user's, the column's own, or one from the path."""
+    unnamed = [argument.path for argument in arguments if not argument.name]
+    by_path = dict(zip(unnamed, name_paths(unnamed, known), strict=True))
+    paths: dict[str, str] = {}
+    for argument, own in zip(arguments, columns, strict=True):
+        is_anonymous = all(column.anonymous for column in own) and (
+            argument.format == "nbest" or (len(own) == 1 and not argument.choice)
+        )
+        stem = as_text(argument.name) or (by_path[argument.path] if is_anonymous else "")
+        for column in own:
+            is_whole = stem and len(own) == 1 and argument.format != "nbest"
+            name = stem if is_whole else f"{stem}.{column.name}" if stem else column.name
+            if name in paths:
+                raise MtcombineError(
+                    f"{shown(paths[name])} and {shown(argument.path)} both give a system called "
+                    f"{name}; name each as NAME=PATH"
+                )
+            paths[name] = argument.path
+    return list(paths)
 
 
 def name_paths(paths: Sequence[str], known: Collection[str] = ()) -> list[str]:

@@ -5,11 +5,11 @@ import contextlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from mtcombine.formats.catalog import open_writer
 from mtcombine.formats.documents import Document, RowWriter
 from mtcombine.formats.inputs import Inputs
 from mtcombine.formats.lines import one_line
 from mtcombine.formats.paths import format_of, shown
-from mtcombine.formats.readers import handler
 from mtcombine.formats.rows import Row
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, open_output
@@ -37,11 +37,9 @@ def open_translations(path: PathLike | None, inputs: Inputs) -> Iterator[RowWrit
         if form == "lines":
             yield lambda row, text: file.write(f"{one_line(text)}\n".encode())
             return
-        with (
-            _refilling(file, template, inputs.layout().lang)
-            if template
-            else handler(form, "write")(file, inputs.layout()) as write
-        ):
+        layout = inputs.layout()
+        writer = _refilling(file, template, layout.lang) if template else open_writer(form, file, layout)
+        with writer as write:
             yield write
 
 

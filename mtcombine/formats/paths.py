@@ -2,11 +2,11 @@
 
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike, open_input
+from mtcombine.runtime.files import PathLike, system_path
 
 STDIN = "-"
 COMPRESSION_SUFFIXES = (".gz", ".xz", ".bz2", ".zst")
@@ -57,8 +57,12 @@ def shown(path: PathLike) -> str:
 
 def can_reread(path: PathLike) -> bool:
     """False for stdin, pipes and process substitution, which give their bytes once."""
-    is_descriptor = os.fspath(path).startswith(("/dev/fd/", "/dev/stdin"))
-    return path != STDIN and not is_descriptor and Path(path).is_file()
+    return not system_path(path).startswith(("/dev/fd/", "/dev/stdin")) and Path(path).is_file()
+
+
+def check_stdin_once(paths: Iterable[PathLike]) -> None:
+    if sum(system_path(path) == system_path(STDIN) for path in paths) > 1:
+        raise MtcombineError("stdin can hold only one of the inputs; save the others to files")
 
 
 def check_exists(path: PathLike) -> None:
@@ -70,9 +74,11 @@ def check_exists(path: PathLike) -> None:
 
 def read_blocks(path: PathLike) -> Iterator[bytes]:
     """The bytes of a plain or compressed file, or of stdin for `-`."""
+    from xopen import xopen
+
     check_exists(path)
     try:
-        with open_input(path) as file:
+        with xopen(path, "rb", threads=0) as file:
             while block := file.read(_BLOCK_BYTES):
                 yield block
     except Exception as error:  # Each decompressor has error types of its own.

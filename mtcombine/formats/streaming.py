@@ -10,7 +10,7 @@ from mtcombine.formats.inputs import Inputs
 from mtcombine.formats.outputs import open_translations
 from mtcombine.formats.rows import Row, batch_rows
 from mtcombine.runtime.batches import map_batches
-from mtcombine.runtime.files import PathLike, check_outputs, open_output
+from mtcombine.runtime.files import PathLike, check_outputs, check_writable, open_output
 from mtcombine.runtime.progress import progress
 from mtcombine.runtime.resume import open_checkpoint
 
@@ -40,7 +40,9 @@ def run_streaming(
     a long run uses processes, which unlike threads never wait for each other's Python code.
     """
     check_outputs([output, details], inputs.paths)
-    total = inputs.check()
+    check_writable(output)
+    check_writable(details)
+    total = None if inputs.pipes else inputs.check()
     rows, rows_to_write = itertools.tee(inputs.rows())
     batches = batch_rows(rows)
     work = functools.partial(_process, function, details is not None)

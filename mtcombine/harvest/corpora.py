@@ -1,27 +1,22 @@
-"""The forms of a parallel corpus, what an existing one holds, and copies of it that can be added to."""
+"""The forms of a parallel corpus: the pairs that one holds, and adding to them."""
 
 import contextlib
 import itertools
 import re
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, Protocol
 
 from mtcombine.formats import tmx
 from mtcombine.formats.delimited import guard_formula
 from mtcombine.formats.documents import Layout, Request
 from mtcombine.formats.jsonlines import format_json, read_objects
-from mtcombine.formats.lines import iterate_raw_lines, zip_parallel
-from mtcombine.formats.paths import COMPRESSION_SUFFIXES, format_of, read_blocks
-from mtcombine.harvest.transaction import Transaction
+from mtcombine.formats.lines import zip_parallel
+from mtcombine.formats.paths import format_of, read_blocks
+from mtcombine.harvest.old_files import OldFile, inspect_file
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import open_compressing
-from mtcombine.runtime.naming import naming
 
 PairWriter = Callable[[str, str], object]
-
-_NOT_UTF8 = re.compile(rb"\xff\xfe|\xfe\xff|\0|.\0|\W*xml[^>]*encoding=.(?!utf-?8)", re.IGNORECASE)
 
 
 class Corpus(Protocol):
@@ -30,49 +25,7 @@ class Corpus(Protocol):
     def pairs(self) -> Iterator[Sequence[str]]:
         """The pairs that are there already."""
 
-    def extend(self, transaction: Transaction) -> contextlib.AbstractContextManager[PairWriter]: ...
-
-
-class OldFile(NamedTuple):
-    """What is to be kept of a file: nothing, if it is new or is being replaced."""
-
-    path: Path
-    lines: int = 0
-    is_unfinished: bool = False  # Its last line has no line end.
-
-    def read(self) -> Iterator[str]:
-        return iterate_raw_lines(self.path) if self.lines else iter(())
-
-    @contextlib.contextmanager
-    def extend(self, transaction: Transaction, lines: int = 0) -> Iterator[BinaryIO]:
-        """A byte-for-byte copy, filled up to `lines`. Compressed streams may follow one another."""
-        staged = transaction.stage(self.path)
-        with naming(self.path, staged):
-            if self.lines:
-                shutil.copyfile(self.path, staged)
-            with open_compressing(staged, "ab") as file:
-                file.write(b"\n" * (self.is_unfinished + max(lines - self.lines, 0)))
-                yield file
-
-
-def inspect_file(path: Path, append: bool) -> OldFile:
-    if not (append and path.exists() and path.stat().st_size):
-        return OldFile(path)
-    blocks = read_blocks(path)
-    first = last = next(blocks, b"")
-    line_feeds = first.count(b"\n")
-    for last in blocks:
-        line_feeds += last.count(b"\n")
-    with path.open("rb") as file:
-        is_compressed = file.read(len(first) + 1)[: len(first)] != first or not first
-    if is_compressed and path.suffix not in COMPRESSION_SUFFIXES:
-        raise MtcombineError(
-            f"cannot add to {path}: it is compressed, but its name does not say how; rename it"
-        )
-    if _NOT_UTF8.match(first) or (not line_feeds and b"\r" in first):
-        raise MtcombineError(f"cannot add to {path} as it is saved; convert it to UTF-8 with LF line ends")
-    is_unfinished = last[-1:] not in (b"", b"\n")
-    return OldFile(path, line_feeds + is_unfinished, is_unfinished)
+    def extend(self) -> contextlib.AbstractContextManager[PairWriter]: ...
 
 
 class _TwoFiles:
@@ -85,9 +38,9 @@ class _TwoFiles:
         )
 
     @contextlib.contextmanager
-    def extend(self, transaction: Transaction) -> Iterator[PairWriter]:
+    def extend(self) -> Iterator[PairWriter]:
         # Where one side ends in spare blank lines, the other gets as many.
-        first, second = (side.extend(transaction, self.size) for side in self._sides)
+        first, second = (side.extend(self.size) for side in self._sides)
         with first as sources, second as targets:
             yield lambda source, target: (
                 sources.write(f"{source}\n".encode()),
@@ -122,8 +75,8 @@ class _OneFile:
         return format_json({"source": source, "target": target})
 
     @contextlib.contextmanager
-    def extend(self, transaction: Transaction) -> Iterator[PairWriter]:
-        with self._old.extend(transaction) as file:
+    def extend(self) -> Iterator[PairWriter]:
+        with self._old.extend() as file:
             yield lambda source, target: file.write(f"{self._format(source, target)}\n".encode())
 
 
@@ -145,8 +98,8 @@ class _Memory:
             yield from itertools.permutations(filter(None, entry.cells), 2)
 
     @contextlib.contextmanager
-    def extend(self, transaction: Transaction) -> Iterator[PairWriter]:
-        with OldFile(self._path).extend(transaction) as file:
+    def extend(self) -> Iterator[PairWriter]:
+        with OldFile(self._path).extend() as file:
             if self._document:
                 end = self._copy_units(file)
             else:

@@ -10,16 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from mtcombine.formats.arguments import parse_argument
+from mtcombine.formats.catalog import open_document
 from mtcombine.formats.documents import Role
 from mtcombine.formats.inputs import open_inputs
 from mtcombine.formats.jsonlines import format_json, read_objects
-from mtcombine.formats.paths import STDIN, check_exists, shown
-from mtcombine.formats.readers import open_document
-from mtcombine.harvest.corpora import Corpus, OldFile, check_corpus_paths, inspect_file, open_corpus
+from mtcombine.formats.paths import check_exists, check_stdin_once, shown
+from mtcombine.harvest.corpora import Corpus, check_corpus_paths, open_corpus
+from mtcombine.harvest.old_files import OldFile, inspect_file
 from mtcombine.harvest.scanning import Scanner, scan
 from mtcombine.harvest.screening import Fate, Screen, exclusions, flatten, pair_key
 from mtcombine.harvest.selection import Goal, Selection, select
-from mtcombine.harvest.transaction import Transaction, open_transaction
+from mtcombine.harvest.transaction import open_transaction
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, check_outputs
 from mtcombine.runtime.naming import naming
@@ -53,8 +54,7 @@ def harvest_files(
     check_corpus_paths(paths)
     read = [details, *(parse_argument(argument).path for argument in (source, *references, *exclude))]
     check_outputs([*paths, manifest_path(paths)], read)
-    if read.count(STDIN) > 1:
-        raise MtcombineError("stdin can hold only one of the inputs; save the others to files")
+    check_stdin_once(read)
     with contextlib.ExitStack() as stack:
         transaction = stack.enter_context(open_transaction([*paths, manifest_path(paths)]))
         check_exists(details)
@@ -65,7 +65,7 @@ def harvest_files(
         corpus = open_corpus(paths, append, source_lang or inputs.leader.source_lang, inputs.lang)
         known = np.fromiter((pair_key(*map(flatten, pair)) for pair in corpus.pairs()), np.uint64)
         screen = Screen(exclusions(_texts(exclude, encoding)), max_words, for_moses=len(paths) == 2)
-        scanner = Scanner(screen, shown(inputs.paths[0]), shown(details))
+        scanner = Scanner(screen, shown(inputs.leader.path), shown(details))
         checkpoint = stack.enter_context(open_checkpoint(paths, scanner.fingerprint()))
         stack.enter_context(naming(paths[0]))  # The spool has no name of its own.
         spool = stack.enter_context(tempfile.TemporaryFile(dir=paths[0].resolve().parent))
@@ -78,7 +78,8 @@ def harvest_files(
             spool.seek(0)
             lines = itertools.compress(spool, (selection.fates == Fate.KEPT).tobytes())
             manifest = inspect_file(manifest_path(paths), append and corpus.size > 0)
-            _write(progress(lines, "writing", len(selection.kept)), corpus, manifest, scanner, transaction)
+            _write(progress(lines, "writing", len(selection.kept)), corpus, manifest, scanner)
+            transaction.commit()
     return selection
 
 
@@ -110,13 +111,10 @@ def _texts(arguments: Iterable[PathLike], encoding: str) -> Iterator[str]:
             yield from itertools.compress(entry.cells, is_text)
 
 
-def _write(
-    spooled: Iterable[bytes], corpus: Corpus, manifest: OldFile, scanner: Scanner, transaction: Transaction
-) -> None:
+def _write(spooled: Iterable[bytes], corpus: Corpus, manifest: OldFile, scanner: Scanner) -> None:
     files = format_json({"source": scanner.source, "details": scanner.details})[1:-1]
-    with corpus.extend(transaction) as write, manifest.extend(transaction) as origins:
+    with corpus.extend() as write, manifest.extend() as origins:
         for number, line in enumerate(spooled, corpus.size + 1):
             source, target, origin = line.decode().split("\t")
             write(source, target)
             origins.write(f'{{"pair": {number}, {files}, {origin[1:]}'.encode(errors="backslashreplace"))
-    transaction.commit()

@@ -99,7 +99,7 @@ def _noting_references(
         {row.id: row.references for row in references.rows() if any(row.references)} if references else {}
     )
     if references and not waiting:
-        raise MtcombineError(f"{shown(references.paths[0])} is empty; give references for some segments")
+        raise MtcombineError(f"{shown(references.leader.path)} is empty; give references for some segments")
     by_id = references and references.leader.has_ids
     for segment, row in enumerate(source.rows()):
         if waiting and (texts := waiting.pop(row.id if by_id else str(segment + 1), None)):
@@ -107,6 +107,6 @@ def _noting_references(
         yield row.source or ""
     if references and waiting:
         raise MtcombineError(
-            f"{shown(references.paths[0])} has a reference for segment {next(iter(waiting))}, which "
-            f"{shown(source.paths[0])} lacks; give references for segments of that source"
+            f"{shown(references.leader.path)} has a reference for segment {next(iter(waiting))}, which "
+            f"{shown(source.leader.path)} lacks; give references for segments of that source"
         )

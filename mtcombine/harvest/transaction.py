@@ -7,23 +7,23 @@ are renamed into place. A run that finds a journal finishes its renaming before 
 import contextlib
 import json
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike
+from mtcombine.runtime.files import PathLike, check_writable, is_stream
 from mtcombine.runtime.locks import open_locked
 from mtcombine.runtime.progress import notice
+from mtcombine.runtime.staging import Stage
 
 
 def _staged(target: Path) -> Path:
-    return target.with_name(f".harvest-new-{target.name}")  # The suffix stays, and with it the compression.
+    return Stage(target).partial
 
 
 def _journal(target: Path) -> Path:
-    return target.with_name(f".harvest-lock-{target.name}")
+    return Stage(target).lock
 
 
 def _stamp(target: Path) -> list[int] | None:
@@ -43,15 +43,8 @@ class Transaction:
         self._stamps = {target: _stamp(target) for target in targets}
         self._journal = journal
 
-    def stage(self, path: PathLike) -> Path:
-        """An empty file to write `path`'s new content to."""
-        target = Path(path).resolve()
-        _staged(target).touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, _staged(target))
-        return _staged(target)
-
     def commit(self) -> None:
+        """Put in place each file that was made with `Stage.create_file`."""
         staged = {target: stamp for target, stamp in self._stamps.items() if _staged(target).exists()}
         for target in staged:
             _sync(_staged(target))
@@ -90,17 +83,11 @@ def _finish(path: Path, journal: BinaryIO) -> bool:
     return bool(pending) and not changed
 
 
-def _lock(target: Path) -> BinaryIO:
-    if target.exists() and not target.is_file():
-        raise MtcombineError(f"cannot write {target}: a corpus must be a regular file")
-    if not (os.access(target.parent, os.W_OK) and (os.access(target, os.W_OK) or not target.exists())):
-        raise MtcombineError(f"cannot write {target}: it is read-only, or its folder is missing or read-only")
-    journal = open_locked(_journal(target), wait=False)
-    if journal is None:
-        notice(f"waiting for another harvest into {target}")
-        journal = open_locked(_journal(target), wait=True)
-    assert journal
-    return journal
+def _lock(path: PathLike) -> BinaryIO:
+    if is_stream(path):
+        raise MtcombineError(f"cannot write {path}: a corpus must be a regular file")
+    check_writable(path)
+    return open_locked(Stage(path).lock, path, wait=True)
 
 
 @contextlib.contextmanager

@@ -5,21 +5,14 @@ import hashlib
 import html
 import json
 import string
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
-from mtcombine.formats.details import Record, check_source, read_details
-from mtcombine.formats.inputs import Inputs, open_inputs
-from mtcombine.formats.lines import zip_parallel
-from mtcombine.formats.paths import STDIN, shown
+from mtcombine.formats.details import Record
 from mtcombine.formats.rows import Row
 from mtcombine.report.scores import METRICS, score_table
-from mtcombine.report.summary import Segment, phrases, score_bin, summarize
-from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike, check_outputs, open_output
-from mtcombine.runtime.progress import progress
+from mtcombine.report.summary import Segment, checked_segments, phrases, score_bin, summarize
 from mtcombine.text.segments import clean_parallel
 
 
@@ -43,62 +36,12 @@ def render_report(
         Row("", None if source is None else texts[-1], texts[1:first], texts[first:end])
         for texts in zip(*columns.values(), strict=True)
     )
-    return _render(_segments(zip(records, rows, strict=True), "this source"), list(systems), lang, title)
+    return render_page(
+        checked_segments(zip(records, rows, strict=True), "this source"), list(systems), lang, title
+    )
 
 
-def write_report(
-    details: PathLike,
-    output: PathLike | None,
-    *,
-    source: PathLike | None = None,
-    references: Sequence[PathLike] = (),
-    systems: Sequence[PathLike] = (),
-    lang: str | None = None,
-    encoding: str = "utf-8",
-) -> None:
-    """Stream a details file of any size into a page."""
-    inputs = None
-    if source or references or systems:
-        inputs = open_inputs(systems, source=source, references=references, encoding=encoding, lang=lang)
-        if systems and not inputs.has_references:
-            raise MtcombineError("--systems adds rows to the score table, which needs --ref")
-        if details == STDIN and STDIN in inputs.paths:
-            raise MtcombineError("stdin can hold only one of the inputs; save the others to files")
-    check_outputs([output], [details, *(inputs.paths if inputs else ())])
-    segments = _segments(_with_rows(details, inputs), shown(source or "the systems' source"))
-    names, lang = (inputs.names, inputs.lang) if inputs else ([], lang)
-    with open_output(output) as file:
-        page = _render(progress(segments, "reading"), names, lang, Path(shown(details)).name)
-        file.write(page.encode(errors="replace"))
-
-
-def _with_rows(details: PathLike, inputs: Inputs | None) -> Iterator[tuple[Record, Row]]:
-    if inputs is None:
-        yield from ((record, Row("", None, ())) for record in read_details(details))
-        return
-    streams: list[Iterable[Any]] = [read_details(details), inputs.rows()]
-    labels = [shown(details), shown(inputs.leader.path)]
-    for number, (record, row) in enumerate(zip_parallel(streams, labels, _has_text), 1):
-        if inputs.leader.has_ids and record.id not in (row.id, str(number)):
-            raise MtcombineError(
-                f"segment {number} is {record.id!r} in {labels[0]} but {row.id!r} in {labels[1]}; "
-                "give the file that the details were made from as --src"
-            )
-        yield record, row
-
-
-def _has_text(item: Record | Row) -> bool:
-    return isinstance(item, Record) or any((item.source, *item.translations, *item.references))
-
-
-def _segments(pairs: Iterable[tuple[Record, Row]], source_label: str) -> Iterator[Segment]:
-    for number, (record, row) in enumerate(pairs, 1):
-        if row.source is not None:
-            check_source(record, row.source, source_label)
-        yield Segment(number, record, row)
-
-
-def _render(segments: Iterable[Segment], names: Sequence[str], lang: str | None, title: str) -> str:
+def render_page(segments: Iterable[Segment], names: Sequence[str], lang: str | None, title: str) -> str:
     summary, sample = summarize(segments)
     groups: dict[tuple[str, ...], int] = {}  # Lists of systems recur, so each is written once.
     data = {

@@ -2,11 +2,11 @@
 
 import collections
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mtcombine.formats.details import Record
+from mtcombine.formats.details import Record, check_source
 from mtcombine.formats.rows import Row
 
 MOST_SEGMENTS = 10_000
@@ -48,6 +48,13 @@ class Summary:
         self.doubtful += sum(not word.ok for word in record.words)
         self.backbones.update([record.backbone] if record.backbone else [])
         self.supported.update(name for word in record.words for name in word.systems or ())
+
+
+def checked_segments(pairs: Iterable[tuple[Record, Row]], source_label: str) -> Iterator[Segment]:
+    for number, (record, row) in enumerate(pairs, 1):
+        if row.source is not None:
+            check_source(record, row.source, source_label)
+        yield Segment(number, record, row)
 
 
 def score_bin(score: float) -> int:

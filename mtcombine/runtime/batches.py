@@ -4,22 +4,18 @@ import collections
 import itertools
 import os
 import signal
-import sys
-import threading
-import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from mtcombine.runtime.cluster import WorkerError, open_cluster
+from mtcombine.runtime.cluster import open_cluster
+from mtcombine.runtime.errors import WorkerError
+from mtcombine.runtime.processes import call_installed, process_pool
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_AHEAD_PER_JOB = 2
-_QUIET_TRACKER = "ignore:resource_tracker"  # This child process cleans up after a kill, and need not say so.
-
-_installed: list[Callable[[Any], Any]] = []  # In a worker process, the function that it was sent once.
 
 
 def available_cores() -> int:
@@ -63,9 +59,9 @@ def map_batches(
     if jobs == 1 or len(first) < 2:
         yield from map(function, batches)
         return
-    pool = _process_pool(function, jobs) if processes else ThreadPoolExecutor(jobs)
+    pool = process_pool(function, jobs) if processes else ThreadPoolExecutor(jobs)
     try:
-        futures = (_submit(pool, _call_installed if processes else function, batch) for batch in batches)
+        futures = (_submit(pool, call_installed if processes else function, batch) for batch in batches)
         yield from _results_in_order(futures, lambda: jobs, Future.result)
     except BrokenExecutor as error:
         raise WorkerError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
@@ -80,34 +76,6 @@ def _submit(pool: Any, function: Callable[[Any], Any], batch: object) -> Any:
         return pool.submit(function, batch)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
-
-
-def _process_pool(function: Callable[[Any], Any], jobs: int) -> Any:
-    """Unlike the standard library's pools, loky's neither forks threads nor runs the user's script again."""
-    from multiprocessing import resource_tracker
-
-    from loky import ProcessPoolExecutor
-
-    if _QUIET_TRACKER not in sys.warnoptions:
-        sys.warnoptions.append(_QUIET_TRACKER)
-    resource_tracker.ensure_running()  # Left to `_submit`, its start would unblock Ctrl-C.
-    return ProcessPoolExecutor(jobs, initializer=_install, initargs=(function, os.getpid()))
-
-
-def _install(function: Callable[[Any], Any], parent: int) -> None:
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    _installed[:] = [function]
-
-
-def _end_with(parent: int) -> None:
-    """A worker whose run was killed would otherwise wait for ever to hand in its result."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def _call_installed(batch: object) -> Any:
-    return _installed[0](batch)
 
 
 def _results_in_order(

@@ -8,14 +8,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
-from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.errors import WorkerError
 from mtcombine.runtime.progress import notice
 
 CONNECT_SECONDS = 10
-
-
-class WorkerError(MtcombineError):
-    """The fault is the workers', not the input's, so work that is done is worth keeping."""
 
 
 class Cluster:

@@ -1,4 +1,4 @@
-"""Opening inputs, and writing outputs so that a failure loses nothing."""
+"""Writing files and folders so that a failure loses nothing."""
 
 import contextlib
 import io
@@ -7,7 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO, Literal, cast
+from typing import BinaryIO, Literal
 
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.naming import NamedFile, naming
@@ -18,14 +18,7 @@ PathLike = str | os.PathLike[str]
 _BUFFER_BYTES = 1 << 16
 
 
-def open_input(path: PathLike) -> BinaryIO:
-    """Open a plain or compressed file, or stdin for `-`, as bytes."""
-    from xopen import xopen
-
-    return cast(BinaryIO, xopen(path, "rb", threads=0))
-
-
-def _check_writable(path: PathLike, folder: Path) -> None:
+def _check_permitted(path: PathLike, folder: Path) -> None:
     if not folder.is_dir():
         raise MtcombineError(f"cannot write {path}: the folder {folder} does not exist; create it")
     if not os.access(folder, os.W_OK):
@@ -34,22 +27,33 @@ def _check_writable(path: PathLike, folder: Path) -> None:
         raise MtcombineError(f"cannot write {path}: it is read-only; choose another name")
 
 
+def is_stream(path: PathLike | None) -> bool:
+    """Whether an output is stdout, a pipe or a device, which can be written but not replaced."""
+    if path is None or path == "-":
+        return True
+    return Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
+
+
+def check_writable(path: PathLike | None) -> None:
+    """Refuse an output file that cannot be written. Call it ahead of long work."""
+    if path is None or is_stream(path):
+        return
+    if Path(path).is_dir():
+        raise MtcombineError(f"cannot write {path}: it is a folder; name a file")
+    _check_permitted(path, Stage(path).target.parent)
+
+
 @contextlib.contextmanager
 def replacing_path(path: PathLike) -> Iterator[Path]:
     """Yield a path beside `path`, and rename it over `path` if the block succeeds."""
-    if Path(path).is_dir():
-        raise MtcombineError(f"cannot write {path}: it is a folder; name a file")
-    if Path(path).exists() and not Path(path).is_file():  # A pipe or device cannot be replaced.
+    if is_stream(path):
         with naming(path):
             yield Path(path)
         return
+    check_writable(path)
     stage = Stage(path)
-    _check_writable(path, stage.target.parent)
     with stage.hold(wait=False):
-        stage.partial.touch(exist_ok=False)
-        if stage.target.exists():
-            shutil.copymode(stage.target, stage.partial)
-        yield stage.partial
+        yield stage.create_file()
         stage.commit()
 
 
@@ -100,7 +104,7 @@ def check_replaceable(path: PathLike, marker: str) -> None:
         raise MtcombineError(
             f"cannot replace {path}: it is a mount point or the working folder; name a new folder inside it"
         )
-    _check_writable(path, next(folder for folder in target.parents if folder.exists()))
+    _check_permitted(path, next(folder for folder in target.parents if folder.exists()))
 
 
 @contextlib.contextmanager
@@ -121,8 +125,13 @@ def replacing_folder(path: PathLike, marker: str) -> Iterator[Path]:
         stage.commit()
 
 
+def system_path(path: PathLike) -> str:
+    """What the system calls an input, which for `-` may be a file that the shell opened."""
+    return "/dev/stdin" if path == "-" else os.fspath(path)
+
+
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    """Refuse an output that is also an input or another output. None and `-` are passed over."""
+    """Refuse an output that is also an input or another output. None and stdout are passed over."""
 
     def identity(path: PathLike) -> object:
         if Path(path).exists():
@@ -130,7 +139,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
             return status.st_dev, status.st_ino
         return os.path.realpath(path)
 
-    taken = {identity(path): "an input" for path in inputs if path not in (None, "-") and path}
+    taken = {identity(system_path(path)): "an input" for path in inputs if path}
     for path in outputs:
         if path is None or path == "-" or Path(path).is_char_device():
             continue

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import inlined, int64, load_eight, prefetch
-from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.intrinsics import load_eight, prefetch
+from mtcombine.runtime.kernels import inlined, int64, kernel, leaf
 from mtcombine.runtime.printing import write_bytes
 from mtcombine.runtime.ragged import offsets_of
 from mtcombine.runtime.scanning import SPARE_BYTES, as_block

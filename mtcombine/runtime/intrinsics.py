@@ -2,25 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from mtcombine.runtime.kernels import Function, leaf
-
-# Widens a number, so that a callee is compiled for one integer type only. To mypy it stays an int.
-int64: Any = np.int64
+from mtcombine.runtime.kernels import inlined, int64  # noqa: F401
 
 _intrinsic: Any = extending.intrinsic
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-
-
-def inlined(function: Function) -> Function:
-    """A `leaf` that is copied into its callers, for when passing its arrays costs as much as its work."""
-    compiled: Any = leaf(function)
-    compiled.targetoptions["forceinline"] = True
-    return compiled
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,21 +1,22 @@
 """How hot loops are compiled, decided in one place."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
-from mtcombine.runtime.progress import notice
+from mtcombine.runtime.progress import notice_once
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _njit: Any = numba.njit  # Its type hints lack these options.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_announce_once = functools.cache(notice)
+# Widens a number, so that a callee is compiled for one integer type only. To mypy it stays an int.
+int64: Any = np.int64
 
 
 def kernel(function: Function) -> Function:
@@ -33,7 +34,7 @@ def _ignoring_full_disk() -> Iterator[None]:
     try:
         yield
     except OSError:
-        _announce_once("compiled code cannot be saved; set NUMBA_CACHE_DIR to a folder with room")
+        notice_once("compiled code cannot be saved; set NUMBA_CACHE_DIR to a folder with room")
 
 
 def subkernel(function: Function) -> Function:
@@ -50,10 +51,17 @@ def leaf(function: Function) -> Function:
     return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A `leaf` that is copied into its callers, for when passing its arrays costs as much as its work."""
+    compiled: Any = leaf(function)
+    compiled.targetoptions["forceinline"] = True
+    return compiled
+
+
 class _CompileListener(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("mtcombine."):
-            _announce_once("compiling for this machine; later runs start at once")
+            notice_once("compiling for this machine; later runs start at once")
 
     def on_end(self, ended: event.Event) -> None:
         """Nothing is left to say."""

@@ -1,5 +1,6 @@
 """Notices and progress bars, both on stderr."""
 
+import functools
 import logging
 import sys
 from collections.abc import Iterable
@@ -13,6 +14,9 @@ LOGGER = logging.getLogger("mtcombine")
 def notice(message: str) -> None:
     """Tell the user something. Programs silence or redirect it through the `mtcombine` logger."""
     LOGGER.warning(message)
+
+
+notice_once = functools.cache(notice)
 
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:

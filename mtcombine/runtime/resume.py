@@ -10,17 +10,14 @@ import contextlib
 import hashlib
 import itertools
 import json
-import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from mtcombine.runtime.cluster import WorkerError
-from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import PathLike
+from mtcombine.runtime.errors import MtcombineError, WorkerError
+from mtcombine.runtime.files import PathLike, is_stream
 from mtcombine.runtime.locks import open_locked
 from mtcombine.runtime.progress import notice
-from mtcombine.runtime.staging import being_written
 
 _HEADER = b"mtcombine checkpoint\n"
 
@@ -81,24 +78,15 @@ def _parse(line: bytes) -> tuple[str | None, Any]:
     return (saved_hash, result) if line.endswith(b"\n") else (None, None)
 
 
-def _is_file_target(path: PathLike) -> bool:
-    if path == "-" or (Path(path).exists() and not Path(path).is_file()):
-        return False
-    return os.access(Path(path).resolve().parent, os.W_OK)
-
-
 @contextlib.contextmanager
 def open_checkpoint(outputs: Sequence[PathLike | None], settings: object) -> Iterator[Checkpoint | None]:
     """A checkpoint beside the first output that is a file, if any is. Success or bad input removes it."""
-    targets = [Path(path).resolve() for path in outputs if path and _is_file_target(path)]
+    targets = [Path(path).resolve() for path in outputs if path and not is_stream(path)]
     if not targets:
         yield None
         return
     path = targets[0].with_name(f"{targets[0].name[-200:]}.checkpoint")
-    file = open_locked(path, wait=False)
-    if file is None:
-        raise being_written(targets[0])
-    with file:
+    with open_locked(path, targets[0], wait=False) as file:
         if file.read(len(_HEADER)) not in (b"", _HEADER):
             raise MtcombineError(f"{path} is in the way of this run's checkpoint; move it")
         is_resumed = path.stat().st_size > len(_HEADER)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import bytes_up_to, inlined, int64, load_eight, trailing_zeros
-from mtcombine.runtime.kernels import leaf
+from mtcombine.runtime.intrinsics import bytes_up_to, load_eight, trailing_zeros
+from mtcombine.runtime.kernels import inlined, int64, leaf
 
 TAB, LINE_FEED, CARRIAGE_RETURN, SPACE = 9, 10, 13, 32
 PLUS, MINUS, POINT, ZERO, LOWER_E = b"+-.0e"

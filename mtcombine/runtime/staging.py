@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.locks import open_locked
 from mtcombine.runtime.naming import naming
 
@@ -26,23 +25,26 @@ class Stage:
         name = self.target.name
         # The names end as the target's does, since the suffix chooses the compression.
         ending = f"{zlib.crc32(os.fsencode(name)):08x}-{name[-50:]}"
-        self.partial, self.earlier, self._lock = (
+        self.partial, self.earlier, self.lock = (
             self.target.parent / f".{role}-{ending}" for role in ("partial", "earlier", "lock")
         )
 
     @contextlib.contextmanager
     def hold(self, *, wait: bool) -> Iterator[None]:
-        with naming(self._path, self._lock):
-            lock = open_locked(self._lock, wait=wait)
-        if lock is None:
-            raise being_written(self._path)
-        with lock, naming(self._path, self.partial):
+        with open_locked(self.lock, self._path, wait=wait), naming(self._path, self.partial):
             try:
                 _held.add(self)
                 self._settle()
                 yield
             finally:
                 self.release()
+
+    def create_file(self) -> Path:
+        """An empty file for the new content, as private as the one that it will replace."""
+        self.partial.touch(exist_ok=False)
+        if self.target.exists():
+            shutil.copymode(self.target, self.partial)
+        return self.partial
 
     def commit(self) -> None:
         """Put the new content in the target's place. A folder cannot be renamed over another."""
@@ -56,7 +58,7 @@ class Stage:
             self._settle()
         finally:
             _held.discard(self)
-            self._lock.unlink(missing_ok=True)
+            self.lock.unlink(missing_ok=True)
 
     def _settle(self) -> None:
         """Leave the target whole, as it was or as it has become. This may be cut short and run again."""
@@ -71,10 +73,6 @@ class Stage:
                 if not os.path.lexists(self.target / entry.name):
                     entry.rename(self.target / entry.name)
             shutil.rmtree(self.earlier)
-
-
-def being_written(path: object) -> MtcombineError:
-    return MtcombineError(f"another run is writing {path}; wait for it, or choose another name")
 
 
 def release_all() -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from mtcombine.formats.alignments import iterate_pharaoh, read_alignments, read_lexicon
+from mtcombine.formats.alignments import read_alignments, read_lexicon
 from mtcombine.runtime.errors import MtcombineError
 
 SOURCES = [["Das", "Haus", "("], ["Ja"]]
@@ -32,10 +32,6 @@ def test_both_formats_give_the_same_links(file, text):
 
 def test_giza_of_the_other_direction(file):
     assert read_alignments(file(GIZA), TARGETS, SOURCES) == [[(0, 0), (1, 1), (2, 1)], []]
-
-
-def test_pharaoh_streams(file):
-    assert list(iterate_pharaoh(file("0-0 1-1 1-2\n\n"))) == LINKS
 
 
 @pytest.mark.parametrize(

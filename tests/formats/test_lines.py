@@ -99,7 +99,6 @@ def test_stdin_is_read_once(tmp_path, monkeypatch):
     with saved(tmp_path / "piped", "x\n").open("rb") as file:
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(file))
         inputs = open_inputs(["-", saved(tmp_path / "b.txt", "y\n")])
-        assert inputs.check() is None
         assert (inputs.names, [row.translations for row in inputs.rows()]) == (["stdin", "b"], [("x", "y")])
     for again in (inputs.columns, lambda: open_inputs(["-"], source="-")):
         with pytest.raises(MtcombineError, match="stdin"):

@@ -1,23 +1,24 @@
-"""Opening a file of any format. Each format's libraries are imported on use."""
+"""Opening a file of any format, to read or to write. Each format's libraries are imported on use."""
 
-import importlib
-from typing import Any
+import pkgutil
+from contextlib import AbstractContextManager
+from typing import BinaryIO
 
 from mtcombine.formats.arguments import Argument
-from mtcombine.formats.documents import Column, Document, Entry, Request, Role
+from mtcombine.formats.documents import Column, Document, Entry, Layout, Request, Role, RowWriter
 from mtcombine.formats.lines import iterate_lines
 from mtcombine.formats.paths import SpooledInput, can_reread, shown
 from mtcombine.runtime.errors import MtcombineError
 
-_MODULES = {
-    "csv": ("delimited", "csv"),
-    "tsv": ("delimited", "tsv"),
-    "xlsx": ("workbooks", "workbook"),
-    "jsonl": ("jsonlines", "json_lines"),
-    "xml": ("wmt", "wmt"),
-    "sgml": ("sgml", "sgml"),
-    "tmx": ("tmx", "tmx"),
-    "xliff": ("xliff", "xliff"),
+_READER_AND_WRITER = {
+    "csv": ("delimited:read_csv", "delimited:write_csv"),
+    "tsv": ("delimited:read_tsv", "delimited:write_tsv"),
+    "xlsx": ("workbooks:read_workbook", "workbooks:write_workbook"),
+    "jsonl": ("jsonlines:read_json_lines", "jsonlines:write_json_lines"),
+    "xml": ("wmt:read_wmt", "wmt:write_wmt"),
+    "sgml": ("sgml:read_sgml", "sgml:write_sgml"),
+    "tmx": ("tmx:read_tmx", "tmx:write_tmx"),
+    "xliff": ("xliff:read_xliff", "xliff:write_xliff"),
 }
 _MOST_NBEST_SYSTEMS = 100
 _XML_ROOTS = {"dataset": "xml", "tmx": "tmx", "xliff": "xliff"} | dict.fromkeys(
@@ -35,13 +36,13 @@ def open_document(argument: Argument, encoding: str, lang: str | None) -> Docume
     if argument.format == "nbest":
         return _open_nbest(request, argument.choice)
     form = _xml_format(request) if argument.format == "xml" else argument.format
-    return handler(form, "read")(request)
+    reader, _ = _READER_AND_WRITER[form]
+    return pkgutil.resolve_name(f"{__package__}.{reader}")(request)
 
 
-def handler(form: str, verb: str) -> Any:
-    """A format's function to `read` or `write`."""
-    module, noun = _MODULES[form]
-    return getattr(importlib.import_module(f"mtcombine.formats.{module}"), f"{verb}_{noun}")
+def open_writer(form: str, file: BinaryIO, layout: Layout) -> AbstractContextManager[RowWriter]:
+    _, writer = _READER_AND_WRITER[form]
+    return pkgutil.resolve_name(f"{__package__}.{writer}")(file, layout)
 
 
 def _open_nbest(request: Request, count: str) -> Document:

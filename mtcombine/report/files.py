@@ -1,0 +1,61 @@
+"""From a details file, and the files that go with it, to a page."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from mtcombine.formats.details import Record, read_details
+from mtcombine.formats.inputs import Inputs, open_inputs
+from mtcombine.formats.lines import zip_parallel
+from mtcombine.formats.paths import check_stdin_once, shown
+from mtcombine.formats.rows import Row
+from mtcombine.report.page import render_page
+from mtcombine.report.summary import checked_segments
+from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.files import PathLike, check_outputs, open_output
+from mtcombine.runtime.progress import progress
+
+
+def write_report(
+    details: PathLike,
+    output: PathLike | None,
+    *,
+    source: PathLike | None = None,
+    references: Sequence[PathLike] = (),
+    systems: Sequence[PathLike] = (),
+    lang: str | None = None,
+    encoding: str = "utf-8",
+) -> None:
+    """Stream a details file of any size into a page."""
+    inputs = None
+    if source or references or systems:
+        inputs = open_inputs(systems, source=source, references=references, encoding=encoding, lang=lang)
+        if systems and not inputs.has_references:
+            raise MtcombineError("--systems adds rows to the score table, which needs --ref")
+    read = [details, *(inputs.paths if inputs else ())]
+    check_stdin_once(read)
+    check_outputs([output], read)
+    segments = checked_segments(_with_rows(details, inputs), shown(source or "the systems' source"))
+    names, lang = (inputs.names, inputs.lang) if inputs else ([], lang)
+    with open_output(output) as file:
+        page = render_page(progress(segments, "reading"), names, lang, Path(shown(details)).name)
+        file.write(page.encode(errors="replace"))
+
+
+def _with_rows(details: PathLike, inputs: Inputs | None) -> Iterator[tuple[Record, Row]]:
+    if inputs is None:
+        yield from ((record, Row("", None, ())) for record in read_details(details))
+        return
+    streams: list[Iterable[Any]] = [read_details(details), inputs.rows()]
+    labels = [shown(details), shown(inputs.leader.path)]
+    for number, (record, row) in enumerate(zip_parallel(streams, labels, _has_text), 1):
+        if inputs.leader.has_ids and record.id not in (row.id, str(number)):
+            raise MtcombineError(
+                f"segment {number} is {record.id!r} in {labels[0]} but {row.id!r} in {labels[1]}; "
+                "give the file that the details were made from as --src"
+            )
+        yield record, row
+
+
+def _has_text(item: Record | Row) -> bool:
+    return isinstance(item, Record) or any((item.source, *item.translations, *item.references))
