@@ -48,9 +48,10 @@ def translate_batches(system: System, lines: Iterable[str]) -> Iterator[Translat
     spellings = spell(source.surface_words) if system.nbest_path else None
 
     def run(segments: list[int]) -> Translations:
-        lattices = source.lattices(text.take(np.array(segments)))
-        found = decode(lattices, source.languages, source.weights, settings)
-        words = Ragged(source.surface[found.words.values], found.words.offsets)
+        lattices, languages = source.lattices(text.take(np.array(segments)))
+        found = decode(lattices, languages, source.weights, settings)
+        assert lattices.surface is not None
+        words = Ragged(lattices.surface[found.words.values], found.words.offsets)
         best = [
             " ".join([source.surface_words[w] for w in words.row(row).tolist()]) for row in found.first[:-1]
         ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from mtcombine.moses.phrase_table import PhraseTable
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.numbering import Numbering, hash_rows, number_keys
+from mtcombine.runtime.numbering import Numbering, hash_rows, number_keys, pair_keys
 from mtcombine.runtime.ragged import Ragged, Vocabulary, offsets_of, spans
 
 Factors = dict[int, list[str]]  # For each factor's number, its value in each word of a vocabulary.
@@ -54,8 +54,8 @@ def index_sources(
     rows = Ragged(np.arange(table.targets.size, dtype=np.int32), table.first_entry).take(runs)
     entries = Ragged(rows.values, offsets_of(sizes))
     lengths = table.sources.lengths()
-    beginnings = values[table.sources.offsets[:-1]].astype(np.int64) << 32 | lengths
-    beginnings = np.sort(number_keys(beginnings[lengths <= longest].view(np.uint64)).keys.view(np.int64))
+    beginnings = pair_keys(values[table.sources.offsets[:-1]], lengths)
+    beginnings = np.sort(number_keys(beginnings[lengths <= longest]).keys.view(np.int64))
     by_word = Ragged(
         beginnings & 0xFFFFFFFF, np.searchsorted(beginnings >> 32, np.arange(len(vocabulary) + 1))
     )

@@ -1,43 +1,29 @@
-"""A Moses system's files, loaded for one text, and the options that they give its segments."""
+"""The translation options that a Moses system gives the segments of one text."""
 
-import re
+import itertools
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from mtcombine.decoding.lattice import SEARCH_FEATURES, LanguageFeature, Lattices, is_never_positive
-from mtcombine.formats.paths import check_exists
-from mtcombine.lm.arpa_reading import read_arpa
 from mtcombine.lm.model import LanguageModel
 from mtcombine.lm.table import EMPTY_STATE, NgramTable, advance
+from mtcombine.moses.loading import LoadedTable, load_files
 from mtcombine.moses.matching import (
     Factors,
-    SourceIndex,
-    index_sources,
     join_factors,
     match_spans,
     split_factors,
 )
-from mtcombine.moses.phrase_table import LOWEST_SCORE, read_phrase_table
-from mtcombine.moses.system import TABLE, UNKNOWN_PENALTY, System, TableFile
-from mtcombine.runtime.errors import MtcombineError
+from mtcombine.moses.phrase_table import LOWEST_SCORE
+from mtcombine.moses.system import TABLE, UNKNOWN_PENALTY, System
 from mtcombine.runtime.interning import encode_words, number_strings
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.kernels import int64, kernel
+from mtcombine.runtime.numbering import number_keys
 from mtcombine.runtime.ragged import Ragged, Vocabulary, concatenate, offsets_of, spans
 
-_SYNTAX_LABEL = re.compile(r"^\[.*\]$", re.MULTILINE)
 _MISSING_FACTOR, _EMPTY_WORD = "UNK", "*EPS*"
-
-
-class _Table(NamedTuple):
-    file: TableFile
-    sources: SourceIndex
-    words: Factors
-    targets: Ragged
-    features: np.ndarray
 
 
 class _Options(NamedTuple):
@@ -52,49 +38,54 @@ class OptionSource:
 
     def __init__(self, system: System, source_words: list[str]) -> None:
         source = split_factors(source_words, system.input_factors, "the input")
-        self._tables, models = _load(system, source)
+        self._tables, models = load_files(system, source)
         self.columns, self.weights = _lay_out(system)
         self._width = len(self.weights) - len(models) - len(SEARCH_FEATURES)
         sizes = [len(table.words[system.output_factors[0]]) for table in self._tables]
         self._first_word = offsets_of(sizes).tolist()
-        self._copied = _uncovered_words(self._tables, len(source_words))
+        self._is_copied = _uncovered_words(self._tables, len(source_words))
+        self._copy_of = (self._first_word[-1] + offsets_of(self._is_copied)).astype(np.int32)
         self._is_empty = np.array([word == _EMPTY_WORD for word in source[system.input_factors[0]]], np.bool_)
         factors = {*system.output_factors, *(language.factor for language in system.languages)}
         target = {factor: self._target_values(factor, source) for factor in factors}
         encoded = {
             factor: encode_words(target[factor]) for factor in {own.factor for own in system.languages}
         }
-        self.languages = [
+        self._languages = [
             _as_feature(model, *encoded[file.factor])
             for model, file in zip(models, system.languages, strict=True)
         ]
         printed = Vocabulary()
-        self.surface = printed.number(join_factors(target, system.output_factors))
+        self._surface = printed.number(join_factors(target, system.output_factors))
         self.surface_words = list(printed)
 
     def _target_values(self, factor: int, source: Factors) -> list[str]:
-        copies = [
-            source[factor][word] if factor in source else _MISSING_FACTOR for word in self._copied.tolist()
-        ]
+        values = source.get(factor, itertools.repeat(_MISSING_FACTOR))
+        copies = list(itertools.compress(values, self._is_copied.tolist()))
         return [word for table in self._tables for word in table.words[factor]] + copies
 
-    def lattices(self, text: Ragged) -> Lattices:
+    def lattices(self, text: Ragged) -> tuple[Lattices, list[LanguageFeature]]:
+        """A batch's words are numbered afresh, so that its search costs the same with any vocabulary."""
+        options = self._options(text)
+        first_option = np.searchsorted(options.start, text.offsets)
+        start = options.start - text.offsets[:-1].repeat(np.diff(first_option))
+        words = number_keys(options.targets.values.astype(np.uint64))
+        targets, surface = Ragged(words.numbers, options.targets.offsets), self._surface[words.keys]
+        end = start + options.length
+        languages = [own._replace(word_map=own.word_map[words.keys]) for own in self._languages]
+        return Lattices(
+            text.lengths(), first_option, start, end, targets, options.features, surface
+        ), languages
+
+    def _options(self, text: Ragged) -> _Options:
+        """In order of start, as each part is."""
         parts = [self._table_options(number, text) for number in range(len(self._tables))]
         parts.append(self._copy_options(text))
         starts, lengths, all_targets, all_features = zip(*parts, strict=True)
         start, length, features = map(np.concatenate, (starts, lengths, all_features))
         targets = concatenate(all_targets)
-        if len(parts[0].start) < len(start):  # Each part is in order of start.
-            order = np.argsort(start, kind="stable")
-            start, length, targets, features = (
-                start[order],
-                length[order],
-                targets.take(order),
-                features[order],
-            )
-        first_option = np.searchsorted(start, text.offsets)
-        start -= text.offsets[:-1].repeat(np.diff(first_option))
-        return Lattices(text.lengths(), first_option, start, start + length, targets, features, self.surface)
+        order = np.argsort(start, kind="stable")
+        return _Options(start[order], length[order], targets.take(order), features.take(order, axis=0))
 
     def _table_options(self, number: int, text: Ragged) -> _Options:
         matches = match_spans(self._tables[number].sources, text)
@@ -119,7 +110,7 @@ class OptionSource:
             return entries
         targets, features = self._rows(number, entries.values)
         scores = (features * self.weights[: self._width]).sum(axis=1) - self.weights[-2] * targets.lengths()
-        for language, weight in zip(self.languages, self.weights[self._width :], strict=False):
+        for language, weight in zip(self._languages, self.weights[self._width :], strict=False):
             scores += weight * _score_alone(
                 language.table, language.word_map[targets.values], targets.offsets
             )
@@ -129,40 +120,12 @@ class OptionSource:
 
     def _copy_options(self, text: Ragged) -> _Options:
         """Moses copies each word that has no entry of its own, even where a longer phrase covers it."""
-        start = np.flatnonzero(np.isin(text.values, self._copied))
+        start = np.flatnonzero(self._is_copied[text.values])
         written = ~self._is_empty[text.values[start]]
-        words = np.searchsorted(self._copied, text.values[start][written]) + self._first_word[-1]
+        words = self._copy_of[text.values[start][written]]
         features = np.zeros((len(start), self._width), np.float32)
         features[:, 0] = LOWEST_SCORE
-        return _Options(
-            start, np.ones_like(start), Ragged(words.astype(np.int32), offsets_of(written)), features
-        )
-
-
-def _load(system: System, source: Factors) -> tuple[list[_Table], list[LanguageModel]]:
-    paths = list(dict.fromkeys(file.path for file in system.languages))
-    for path in [file.path for file in system.tables] + paths:
-        check_exists(path)
-    pool = ThreadPoolExecutor(system.threads)
-    try:
-        tables = [pool.submit(_load_table, file, source, system.max_phrase_length) for file in system.tables]
-        models = dict(zip(paths, pool.map(read_arpa, paths), strict=True))
-        return [table.result() for table in tables], [models[file.path] for file in system.languages]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _load_table(file: TableFile, source: Factors, longest: int) -> _Table:
-    table = read_phrase_table(file.path, file.score_count)
-    if label := _SYNTAX_LABEL.search("\n".join(table.source_words + table.target_words)):
-        raise MtcombineError(
-            f"{file.path} holds the syntax label {label[0]}, and the built-in decoder lacks hierarchical "
-            "rules; if it is a word, write its brackets as &#91; and &#93;"
-        )
-    own = join_factors(split_factors(table.source_words, file.input_factors, file.path), file.input_factors)
-    index = index_sources(table, own, join_factors(source, file.input_factors), longest)
-    words = split_factors(table.target_words, file.output_factors, file.path)
-    return _Table(file, index, words, table.targets, table.features)
+        return _Options(start, np.ones_like(start), Ragged(words, offsets_of(written)), features)
 
 
 def _lay_out(system: System) -> tuple[dict[str, range], np.ndarray]:
@@ -181,13 +144,13 @@ def _lay_out(system: System) -> tuple[dict[str, range], np.ndarray]:
     return columns, np.array(weights)
 
 
-def _uncovered_words(tables: Sequence[_Table], count: int) -> np.ndarray:
-    """The source words that no table translates alone."""
+def _uncovered_words(tables: Sequence[LoadedTable], count: int) -> np.ndarray:
+    """Marks the source words that no table translates alone."""
     alone = Ragged(np.arange(count, dtype=np.int32), np.arange(count + 1))
     uncovered = np.ones(count, np.bool_)
     for table in tables:
         uncovered[match_spans(table.sources, alone).start] = False
-    return np.flatnonzero(uncovered)
+    return uncovered
 
 
 def _as_feature(model: LanguageModel, text: np.ndarray, offsets: np.ndarray) -> LanguageFeature:

@@ -8,8 +8,8 @@ from mtcombine.formats.paths import read_blocks, shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 from mtcombine.runtime.interning import Interner, intern, interned_words, new_interner, reserve
-from mtcombine.runtime.intrinsics import int64, load_eight
-from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.intrinsics import load_eight
+from mtcombine.runtime.kernels import int64, kernel, leaf
 from mtcombine.runtime.progress import notice
 from mtcombine.runtime.ragged import Ragged, offsets_of
 from mtcombine.runtime.scanning import (

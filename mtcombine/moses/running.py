@@ -35,18 +35,8 @@ def run_moses(
 ) -> list[str]:
     """Decode the file `source`. Gives the best lines, and leaves distinct n-best lists in `nbest_path`."""
     moses = find_moses(program)
-    command = [
-        moses,
-        "-f",
-        config,
-        "-input-file",
-        source,
-        "-v",
-        "0",
-        "-threads",
-        str(threads or available_cores()),
-    ]
-    command += ["-n-best-list", nbest_path, str(nbest), "distinct"]
+    command = [moses, "-f", config, "-input-file", source, "-n-best-list", nbest_path, str(nbest), "distinct"]
+    command += ["-v", "0", "-threads", str(threads or available_cores())]
     expected = sum(1 for _ in iterate_raw_lines(source))
     Path(nbest_path).unlink(missing_ok=True)
     try:

@@ -91,7 +91,8 @@ def describe_system(config: MosesConfig) -> System:
         return _number(type(default), " ".join(sections.get(name, [str(default)])), name, low, high)
 
     features = sorted(config.features, key=lambda feature: feature.kind not in _STATEFUL)
-    nbest_path, nbest, distinct = _nbest_request(" ".join(sections.get("n-best-list", [])).split())
+    nbest_path, nbest, distinct = _nbest_request(sections.get("n-best-list", []))
+    every_core = sections.get("threads") == ["all"]
     system = System(
         features=[_weighted(feature, config.weights) for feature in features],
         tables=_mapped(sections, [_table(feature) for feature in features if feature.kind == TABLE]),
@@ -102,9 +103,7 @@ def describe_system(config: MosesConfig) -> System:
         distortion_limit=setting("distortion-limit", -1, -1),
         stack=setting("stack", 200, 0),
         beam_threshold=setting("beam-threshold", 1e-5, 0, 1),
-        threads=available_cores()
-        if sections.get("threads") == ["all"]
-        else setting("threads", 1, 1, _MAX_THREADS),
+        threads=available_cores() if every_core else setting("threads", 1, 1, _MAX_THREADS),
         nbest_path=nbest_path,
         nbest=nbest,
         distinct=distinct,
@@ -213,6 +212,8 @@ def _mapped(sections: dict[str, list[str]], tables: list[TableFile]) -> list[Tab
 def _nbest_request(values: list[str]) -> tuple[str | None, int, bool]:
     if not values:
         return None, 1, True
+    if len(values) == 1:  # One line of moses.ini. Among several values, the path may hold spaces.
+        values = values[0].split()
     if len(values) < 2 or values[2:] not in ([], ["distinct"]):
         raise MtcombineError("n-best-list takes FILE SIZE, and perhaps the word distinct")
     return values[0], _number(int, values[1], "the size of the n-best list", 1, MAX_NBEST), len(values) > 2

@@ -8,13 +8,15 @@ import numpy as np
 from mtcombine.decoding.lattice import Candidates, Lattices
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.interning import encode_words
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel, leaf
-from mtcombine.runtime.printing import NUMBER_BYTES, write_byte, write_bytes, write_float
+from mtcombine.runtime.kernels import int64, kernel, leaf
+from mtcombine.runtime.printing import NUMBER_BYTES, write_byte, write_bytes, write_float, write_integer
 from mtcombine.runtime.ragged import Ragged, offsets_of
-from mtcombine.runtime.scanning import LINE_FEED
+from mtcombine.runtime.scanning import LINE_FEED, MINUS, SPACE
 
 FEATURE_LIMIT = 87.0  # Moses holds exp(feature) as a float32.
+
+_SEPARATOR, _EQUALS = tuple(b" |||"), ord("=")
+_PAIR_BYTES = 44  # Four numbers of up to ten digits, each after a sign.
 
 
 class Spellings(NamedTuple):
@@ -79,19 +81,13 @@ def format_nbest(
 
 def add_segmentation(nbest: bytes, candidates: Candidates, lattices: Lattices) -> bytes:
     """Give each line of `format_nbest` a field that pairs source and target spans, as in `0-1=0 2=1-3`."""
-
-    def span(start: int, end: int) -> str:
-        return f"{start}-{end - 1}" if end - start > 1 else str(start)
-
-    starts, ends, sizes = lattices.start.tolist(), lattices.end.tolist(), lattices.targets.lengths().tolist()
-    lines = []
-    for row, line in enumerate(nbest.split(b"\n")[:-1]):
-        field, done = " |||", 0
-        for option in candidates.options.row(row).tolist():
-            field += f" {span(starts[option], ends[option])}={span(done, done + sizes[option])}"
-            done += sizes[option]
-        lines.append(line + f"{field}\n".encode())
-    return b"".join(lines)
+    options = candidates.options
+    out = np.empty(len(nbest) + len(_SEPARATOR) * options.size + _PAIR_BYTES * len(options.values), np.uint8)
+    starts, ends = lattices.start.astype(np.int64), lattices.end.astype(np.int64)
+    size = _write_segmentations(
+        out, np.frombuffer(nbest, np.uint8), options, starts, ends, lattices.targets.lengths()
+    )
+    return out[:size].tobytes()
 
 
 def _format(
@@ -135,4 +131,34 @@ def _write_rows(
         for column in range(numbers.shape[1]):
             end = write_float(out, _write_string(out, end, between, column + 1), numbers[row, column])
         end = write_byte(out, end, LINE_FEED)
+    return end
+
+
+@leaf
+def _write_span(out: np.ndarray, position: int, start: int, end: int) -> int:
+    position = write_integer(out, position, start)
+    return write_integer(out, write_byte(out, position, MINUS), end - 1) if end - start > 1 else position
+
+
+@kernel
+def _write_segmentations(
+    out: np.ndarray,
+    lines: np.ndarray,
+    options: Ragged,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    sizes: np.ndarray,
+) -> int:
+    end, row = int64(0), 0
+    for byte in lines:
+        if byte == LINE_FEED:
+            for mark in _SEPARATOR:
+                end = write_byte(out, end, mark)
+            done = int64(0)
+            for option in options.values[options.offsets[row] : options.offsets[row + 1]]:
+                end = _write_span(out, write_byte(out, end, SPACE), starts[option], ends[option])
+                end = _write_span(out, write_byte(out, end, _EQUALS), done, done + sizes[option])
+                done += sizes[option]
+            row += 1
+        end = write_byte(out, end, byte)
     return end

@@ -213,3 +213,15 @@ def test_a_long_line_needs_a_distortion_limit(decoder):
     Path("input").write_text("das haus ist klein " * 600)
     assert "-distortion-limit 6" in decoder("-dl", "-1")[2]
     assert decoder("-dl", "6")[1].count("house") == 600
+
+
+def test_paths_on_the_command_line_may_hold_spaces(decoder):
+    shutil.copy("input", "my input")
+    assert decoder(*LISTING, "-n-best-list", "my list", "5", "distinct", "-i", "my input")[0] == 0
+    assert_lists_agree("my list", "plain.recorded-nbest")
+
+
+def test_moses_ini_may_ask_for_a_list_on_one_line(decoder):
+    edit("plain.ini", "[mapping]", "[n-best-list]\nnbest 5 distinct\n[mapping]")
+    assert decoder("-include-segmentation-in-n-best")[0] == 0
+    assert_lists_agree("nbest", "plain.recorded-nbest")
