@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import leaf
+from mtcombine.runtime.kernels import int64, leaf
 
 _BITS = 64
 _ONE = np.uint64(1)

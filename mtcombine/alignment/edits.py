@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import leaf, subkernel
+from mtcombine.runtime.kernels import int64, leaf, subkernel
 from mtcombine.runtime.ragged import offsets_of
 
 # An insertion is a spare hypothesis word, and a deletion is a missing reference word.

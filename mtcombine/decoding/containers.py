@@ -3,8 +3,7 @@
 import numpy as np
 
 from mtcombine.decoding.workspace import ONE, Record, claim
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import leaf
+from mtcombine.runtime.kernels import int64, leaf
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 

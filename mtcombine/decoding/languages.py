@@ -15,8 +15,7 @@ from mtcombine.decoding.containers import fingerprint, place_of
 from mtcombine.decoding.lattice import LanguageFeature
 from mtcombine.decoding.workspace import ONE, STATES, ZERO, Record, Workspace, claim, record_type
 from mtcombine.lm.table import ARC, EMPTY_STATE, STATE, NgramTable, advance
-from mtcombine.runtime.intrinsics import inlined, int64
-from mtcombine.runtime.kernels import leaf
+from mtcombine.runtime.kernels import inlined, int64, leaf
 
 # Tables are passed by address. numba would compile the search anew for each length of a tuple of
 # them, and joining their arrays would copy a large model for every batch.
@@ -62,7 +61,7 @@ def _place(array: np.ndarray, dtype: np.dtype) -> tuple[int, int]:
 
 
 @intrinsic
-def _array_at(typing_context: Any, address: Any, length: Any, dtype: Any) -> Any:
+def _array_at(_typing_context: Any, address: Any, length: Any, dtype: Any) -> Any:
     """As `numba.carray`, which needs reference counting and a pointer rather than an integer."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

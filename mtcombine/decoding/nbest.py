@@ -22,8 +22,7 @@ from mtcombine.decoding.workspace import (
     Workspace,
     claim,
 )
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import leaf
+from mtcombine.runtime.kernels import int64, leaf
 
 
 @leaf

@@ -20,8 +20,7 @@ from mtcombine.decoding.workspace import (
     enlarged,
     new_workspace,
 )
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.kernels import int64, kernel
 from mtcombine.runtime.ragged import Ragged, offsets_of
 
 _UNLIMITED = np.iinfo(np.int32).max
@@ -43,13 +42,12 @@ def decode(
     if not (np.isfinite(weights).all() and np.isfinite(lattices.features).all()):
         raise ValueError("weights and features must be finite")
     order = _span_order(lattices)
-    spelling = (
-        lattices.targets.values if surface is None else _array(surface[lattices.targets.values], np.int32)
-    )
+    words = lattices.targets.values
+    spelling = words if surface is None else _array(surface[words], np.int32)
     language_weights = weights[lattices.features.shape[1] : -3]
     search = _new_search(settings, weights[-3], _allowance(languages, language_weights))
     work = new_workspace(len(weights), len(languages), settings.distortion_limit != 0)
-    joined = join_languages(languages, language_weights, lattices.targets.values, work)
+    joined = join_languages(languages, language_weights, words, work)
     while not _search_segments(work, search, lattices, joined, order, spelling, weights):
         work = enlarged(work)
         joined = joined._replace(states=work.states, state_index=work.state_index)
@@ -57,7 +55,7 @@ def decode(
 
 
 def _array(values: np.ndarray, dtype: type) -> np.ndarray:
-    array: np.ndarray = np.ascontiguousarray(values, dtype)
+    array: np.ndarray = np.ascontiguousarray(values, dtype)  # np.require takes ten times as long.
     return array if array.flags.writeable else array.copy()
 
 

@@ -23,8 +23,7 @@ from mtcombine.decoding.workspace import (
     claim,
     empty,
 )
-from mtcombine.runtime.intrinsics import inlined, int64
-from mtcombine.runtime.kernels import leaf
+from mtcombine.runtime.kernels import inlined, int64, leaf
 
 
 @leaf

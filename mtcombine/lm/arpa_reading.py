@@ -149,9 +149,8 @@ class _Reader:
         return markers
 
     def _find_markers(self) -> dict[str, int]:
-        begin, end, *unknown = look_up_words(
-            self.vocabulary, [BEGIN, END, UNKNOWN, UPPER_CASE_UNKNOWN]
-        ).tolist()
+        markers = [BEGIN, END, UNKNOWN, UPPER_CASE_UNKNOWN]
+        begin, end, *unknown = look_up_words(self.vocabulary, markers).tolist()
         if min(begin, end) < 0:
             raise MtcombineError(f"{self.name} lacks {BEGIN} or {END}; estimate it with sentence markers")
         if max(unknown) < 0:

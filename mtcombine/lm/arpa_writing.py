@@ -12,8 +12,7 @@ from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, open_output
 from mtcombine.runtime.interning import Interner, encode_words
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.kernels import int64, kernel
 from mtcombine.runtime.printing import NUMBER_BYTES, write_byte, write_bytes, write_float
 from mtcombine.runtime.progress import progress
 from mtcombine.runtime.scanning import CARRIAGE_RETURN, LINE_FEED, SPACE, TAB
@@ -48,9 +47,8 @@ def write_arpa(model: LanguageModel, path: PathLike | None) -> None:
     row_of_state = np.full(len(model.table.states), -1)
     row_of_state[arcs["target"][is_state]] = np.flatnonzero(is_state)
     backoff = np.where(is_state, model.table.states["backoff"][arcs["target"]], 0)
-    _write(
-        path, _Listing(row_of_state[contexts], words[by_context], arcs["score"], backoff), model.vocabulary
-    )
+    listing = _Listing(row_of_state[contexts], words[by_context], arcs["score"], backoff)
+    _write(path, listing, model.vocabulary)
 
 
 def _write(path: PathLike | None, listing: _Listing, words: Sequence[str] | Interner) -> None:
@@ -85,10 +83,8 @@ def _spellings(words: Sequence[str] | Interner) -> tuple[np.ndarray, np.ndarray]
         text, offsets = words.text, words.offsets[: words.count[0] + 1]
     else:
         text, offsets = encode_words(words)
-    if (
-        np.isin(text[: offsets[-1]], [SPACE, TAB, CARRIAGE_RETURN, LINE_FEED]).any()
-        or not np.diff(offsets).all()
-    ):
+    is_space = np.isin(text[: offsets[-1]], [SPACE, TAB, CARRIAGE_RETURN, LINE_FEED])
+    if is_space.any() or not np.diff(offsets).all():
         raise MtcombineError("a word of an ARPA file cannot be empty or hold white space; escape the words")
     return text, offsets
 

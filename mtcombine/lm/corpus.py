@@ -12,8 +12,7 @@ from mtcombine.lm.estimation import Estimate, check_order, kneser_ney
 from mtcombine.runtime.batches import cut_batches
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.interning import Interner, intern, interned_words, new_interner, reserve
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.kernels import int64, kernel
 from mtcombine.runtime.ragged import Ragged, Vocabulary, offsets_of, ragged
 from mtcombine.runtime.scanning import LINE_FEED, as_block, byte_at, field_end, skip_blanks
 from mtcombine.text.cleaning import clean
@@ -54,9 +53,8 @@ def _split_into_runs(lines: Iterable[str], tokenized: bool) -> tuple[Ragged, lis
         runs = reserve(runs, len(data) // 2, len(data))
         return Ragged(*_number_runs(data, divisible, runs))
 
-    return _joined(map(number, cut_batches(map(one_line, lines), len, _BATCH_CHARACTERS))), interned_words(
-        runs
-    )
+    sentences = _joined(map(number, cut_batches(map(one_line, lines), len, _BATCH_CHARACTERS)))
+    return sentences, interned_words(runs)
 
 
 def _tokenize_runs(sentences: Ragged, runs: list[str]) -> tuple[Ragged, list[str]]:

@@ -34,9 +34,8 @@ def count_ngrams(sentences: Ragged, numbers: np.ndarray, word_count: int, order:
     nothing = np.zeros(word_count, np.int32)
     levels = [Level(nothing, np.arange(word_count, dtype=np.int32), nothing, occurrences)]
     while len(levels) < order:
-        room = Level._make(
-            np.zeros(len(places), np.int32) for _ in Level._fields
-        )  # Untouched pages are free.
+        # Pages that stay untouched take no memory.
+        room = Level._make(np.zeros(len(places), np.int32) for _ in Level._fields)
         shorter_rows, rows = rows, np.full(len(rows) if len(levels) + 1 < order else 0, -1, np.int32)
         latest = np.full(len(levels[-1].word), -1, np.int32)
         size = _extend(shorter_rows, places, starts, latest, rows, room)

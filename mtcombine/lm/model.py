@@ -12,8 +12,7 @@ from mtcombine.runtime.damage import reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, replacing_path
 from mtcombine.runtime.interning import Interner, is_sound, look_up_words
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel
+from mtcombine.runtime.kernels import int64, kernel
 from mtcombine.runtime.ragged import Ragged, Vocabulary
 from mtcombine.text.escaping import escape
 
@@ -100,12 +99,8 @@ class LanguageModel:
 def _check_table(table: NgramTable) -> None:
     """Kernels trust these arrays, so their numbers must point inside them."""
     arcs, states = table.arcs, table.states
-    if (arcs.dtype, arcs.shape, states.dtype, states.ndim) != (
-        ARC,
-        (table.word_count + table.slots,),
-        STATE,
-        1,
-    ):
+    rows = table.word_count + table.slots
+    if (arcs.dtype, arcs.shape, states.dtype, states.ndim) != (ARC, (rows,), STATE, 1):
         raise ValueError("wrong arrays")
     if table.slots < LEAST_SLOTS or not 0 < table.stride < table.slots:
         raise ValueError("wrong size")

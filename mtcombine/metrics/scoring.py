@@ -50,12 +50,8 @@ def score(
     """
     hypotheses, wanted = _by_segment(systems, references)
     chosen = _open_metrics(metrics, lang, wanted, paraphrases)
-    results = {
-        name: _compare(metric, statistics)
-        for (name, metric), statistics in zip(
-            chosen.items(), _statistics(list(chosen.values()), hypotheses, wanted, jobs), strict=True
-        )
-    }
+    statistics = _statistics(chosen, hypotheses, wanted, jobs)
+    results = {name: _compare(metric, statistics[name]) for name, metric in chosen.items()}
     counts = set(map(len, wanted))
     reference_count = counts.pop() if len(counts) == 1 else "var"
     shared = f"nrefs:{reference_count}|bs:{significance.SAMPLES}|seed:{significance.SEED}"
@@ -71,7 +67,7 @@ def segment_statistics(
     """A row for each segment, whose sum `bleu`, `chrf`, `edit_rate` or `meteor` turns into a score."""
     translations, wanted = _by_segment({"hypotheses": hypotheses}, references)
     chosen = _open_metrics([metric], lang, wanted, None)
-    return _statistics(list(chosen.values()), translations, wanted, None)[0][:, 0]
+    return _statistics(chosen, translations, wanted, None)[metric][:, 0]
 
 
 def _by_segment(
@@ -121,8 +117,11 @@ def _open_metrics(
 
 
 def _statistics(
-    metrics: list[Metric], hypotheses: list[tuple[str, ...]], references: list[list[str]], jobs: int | None
-) -> list[np.ndarray]:
+    metrics: dict[str, Metric],
+    hypotheses: list[tuple[str, ...]],
+    references: list[list[str]],
+    jobs: int | None,
+) -> dict[str, np.ndarray]:
     """For each metric, an array [segments, systems, statistics]."""
     system_count = len(hypotheses[0])
 
@@ -135,23 +134,19 @@ def _statistics(
             np.repeat(np.arange(len(segments)), system_count),
             offsets_of([len(references[segment]) for segment in segments]),
         )
-        return [metric.statistics(texts).reshape(len(segments), system_count, -1) for metric in metrics]
+        return [own.statistics(texts).reshape(len(segments), system_count, -1) for own in metrics.values()]
 
     batches = list(cut_batches(range(len(hypotheses)), size_of, _BATCH_CHARACTERS))
     counted = progress(map_batches(count, batches, jobs=jobs), "scoring", len(batches))
-    return [np.concatenate(parts) for parts in zip(*counted, strict=True)]
+    return dict(zip(metrics, map(np.concatenate, zip(*counted, strict=True)), strict=True))
 
 
 def _compare(metric: Metric, statistics: np.ndarray) -> list[Score]:
     scores = metric.score(statistics.sum(axis=0))
     samples = metric.score(significance.resampled_sums(statistics)).T
+    gains, sampled_gains = scores[1:] - scores[0], samples[1:] - samples[0]
+    p_values = [None, *map(significance.p_value, gains, sampled_gains)]
     return [
-        Score(
-            float(scores[system]),
-            *significance.confidence_interval(samples[system]),
-            significance.p_value(scores[system] - scores[0], samples[system] - samples[0])
-            if system
-            else None,
-        )
-        for system in range(len(scores))
+        Score(float(own), *significance.confidence_interval(sampled), p_value)
+        for own, sampled, p_value in zip(scores, samples, p_values, strict=True)
     ]

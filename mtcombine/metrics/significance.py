@@ -16,9 +16,8 @@ def resampled_sums(statistics: np.ndarray) -> np.ndarray:
     step = max(_DRAWS_AT_ONCE // segments, 1)
     for done in range(0, SAMPLES, step):
         draws = generator.integers(segments, size=(min(step, SAMPLES - done), segments))
-        sums.append(
-            np.array([np.bincount(sample, minlength=segments) for sample in draws], np.float64) @ flat
-        )
+        times_drawn = np.array([np.bincount(sample, minlength=segments) for sample in draws], np.float64)
+        sums.append(times_drawn @ flat)
     return np.concatenate(sums).reshape(SAMPLES, *statistics.shape[1:])
 
 

@@ -51,9 +51,8 @@ def tokenize(lines: Sequence[str], tokenizer: str) -> tuple[Ragged, list[str]]:
     # No rule of 13a looks past a space, so each distinct chunk needs tokenising only once.
     chunks = Vocabulary()
     rows = chunks.encode([line.split(" ") for line in lines])
-    tokens = words.encode([[chunk] if chunk.isalnum() else split(chunk) for chunk in chunks]).take(
-        rows.values
-    )
+    tokens_of_chunk = words.encode([[chunk] if chunk.isalnum() else split(chunk) for chunk in chunks])
+    tokens = tokens_of_chunk.take(rows.values)
     return Ragged(tokens.values, tokens.offsets[rows.offsets]), list(words)
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mtcombine.alignment.bilingual import best_links, train_table
 from mtcombine.runtime.ragged import ragged
@@ -41,3 +43,17 @@ def test_links_recover_a_cipher_with_swapped_words():
     sides = ragged([*sources, [], [3]]), ragged([*(39 - source[order] for source in sources), [5], []])
     links = best_links(train_table(*sides, 40, 40), *sides)
     assert links.tolist() == [*order * 300, -1]
+
+
+rows = st.lists(st.integers(0, 3), max_size=4) | st.integers(200, 300).map(lambda size: [1, 2] * size)
+
+
+@given(st.lists(st.tuples(rows, rows), max_size=4))
+def test_any_rows_give_probabilities_and_links_inside_the_source(pairs):
+    sources, targets = (ragged([pair[side] for pair in pairs]) for side in (0, 1))
+    table = train_table(sources, targets, 4, 4)
+    together = {(s, t) for source, target in pairs for s in set(source) for t in set(target)}
+    assert set(zip(table.sources(), table.targets, strict=True)) <= together
+    assert (np.bincount(table.sources(), table.probabilities) <= 1).all()
+    links = best_links(table, sources, targets)
+    assert ((links >= -1) & (links < sources.lengths().repeat(targets.lengths()))).all()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from mtcombine.decoding.lattice import LanguageFeature, Lattices, SearchSettings, is_never_positive
@@ -173,8 +173,10 @@ def plain_beam_search(length, options, models, weights, search):
     stacks = [{} for _ in range(length + 1)]
     stacks[0][()] = (0.0, ())
     for stack in stacks[:-1]:
-        ranked = sorted(stack.values(), reverse=True)[: search.stack]
-        for total, path in ranked:
+        ranked = sorted(stack.values(), reverse=True)
+        if len(ranked) > search.stack:  # Of two that tie for the last place, either may be kept.
+            assume(ranked[search.stack - 1][0] - ranked[search.stack][0] > 1e-6)
+        for total, path in ranked[: search.stack]:
             if total < ranked[0][0] + math.log(search.beam_threshold):
                 break
             for longer in extensions(path, length, options, search.distortion_limit):
