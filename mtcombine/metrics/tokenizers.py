@@ -11,6 +11,7 @@ from mtcombine.text.languages import base_language
 from mtcombine.text.tokens import UNSPACED_LETTERS
 
 _BY_LANGUAGE = {"zh": "zh"} | dict.fromkeys(("ja", "th", "lo", "km", "my", "bo", "dz"), "char")
+_STOPS = ".", ","
 _SAMPLED_LINES, _SAMPLED_CHARACTERS = 200, 200
 
 
@@ -45,25 +46,49 @@ def _by_script(lines: Sequence[str]) -> str:
 
 def tokenize(lines: Sequence[str], tokenizer: str) -> tuple[Ragged, list[str]]:
     """The lines as rows of word numbers, and the word for each number."""
-    words, split = Vocabulary(), _splitter(tokenizer)
-    if tokenizer != "13a":
-        return words.encode([split(line) for line in lines]), list(words)
-    # No rule of 13a looks past a space, so each distinct chunk needs tokenising only once.
-    chunks = Vocabulary()
-    rows = chunks.encode([line.split(" ") for line in lines])
+    words, chunks = Vocabulary(), Vocabulary()
+    if tokenizer in ("space", "char"):
+        rows = [line.split() if tokenizer == "space" else "".join(line.split()) for line in lines]
+        return words.encode(rows), list(words)
+    # No rule of sacrebleu's looks past a space, so each distinct chunk needs tokenising only once.
+    cut, split = (_cut_chinese, _split_chinese) if tokenizer == "zh" else (_cut_at_spaces, _split_13a)
+    chunked = chunks.encode(list(map(cut, lines)))
     tokens_of_chunk = words.encode([[chunk] if chunk.isalnum() else split(chunk) for chunk in chunks])
-    tokens = tokens_of_chunk.take(rows.values)
-    return Ragged(tokens.values, tokens.offsets[rows.offsets]), list(words)
+    tokens = tokens_of_chunk.take(chunked.values)
+    return Ragged(tokens.values, tokens.offsets[chunked.offsets]), list(words)
+
+
+def _cut_at_spaces(line: str) -> list[str]:
+    return line.split(" ")
+
+
+def _split_13a(chunk: str) -> list[str]:
+    if chunk.endswith(_STOPS) and chunk[:-1].isalnum():  # Most of what is not a bare word.
+        return [chunk[:-1], chunk[-1]]
+    return _sacrebleu("13a")(chunk).split()
+
+
+def _cut_chinese(line: str) -> list[str]:
+    """zh treats a stop at either end of a line differently, so such a line is one chunk, after a space."""
+    line = line.strip()
+    if line.startswith(_STOPS) or line.endswith(_STOPS):
+        return [f" {line}"]
+    return "".join(map(_spaced_if_chinese, line)).split(" ")
 
 
 @functools.cache
-def _splitter(tokenizer: str) -> Callable[[str], list[str]]:
-    if tokenizer == "space":
-        return str.split
-    if tokenizer == "char":
-        return lambda line: list("".join(line.split()))
-    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-    from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
+def _spaced_if_chinese(character: str) -> str:
+    stands_alone = not character.isascii() and " " in _sacrebleu("zh")(f"a{character}")
+    return f" {character} " if stands_alone else character
 
-    spaced = TokenizerZh() if tokenizer == "zh" else Tokenizer13a()
-    return lambda line: spaced(line).split()
+
+def _split_chinese(chunk: str) -> list[str]:
+    tokenize_line = _sacrebleu("zh")
+    return tokenize_line(chunk).split() if " " in chunk else tokenize_line(f"a {chunk} a").split()[1:-1]
+
+
+@functools.cache
+def _sacrebleu(tokenizer: str) -> Callable[[str], str]:
+    from sacrebleu import BLEU
+
+    return BLEU(tokenize=tokenizer).tokenizer

@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
@@ -42,7 +42,11 @@ def wordnet(tmp_path, monkeypatch):
     monkeypatch.setenv("WNSEARCHDIR", str(write_wordnet(tmp_path / "dict")))
 
 
-@given(st.lists(st.lists(st.sampled_from([*"a1.,-' \t\n\u00a0é中“", "&quot;", "<skipped>"])).map("".join)))
+PIECES = [*"a1.,-' \t\n\u00a0\u2003\u3000é中“。５𠀀", "&quot;", "<skipped>"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join)))
 def test_tokens_equal_sacrebleu(lines):
     for name in "13a", "zh", "char":
         rows, words = tokenize(lines, name)
