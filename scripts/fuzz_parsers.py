@@ -1,7 +1,7 @@
 """Fuzz the project's parsers with atheris, starting from its fixtures. Only MtcombineError may come out.
 
     pip install atheris
-    python scripts/fuzz_parsers.py SCRATCH_FOLDER [--seconds 60] [--only arpa sgml ...]
+    python scripts/fuzz_parsers.py SCRATCH_FOLDER [--seconds 60] [--only arpa sgm ...]
 
 Kernels are compiled with bounds checks, into the scratch folder. Each kind of failure is printed once
 and its input is kept there. A hang, a crash or a huge allocation stops the run, and libFuzzer keeps
@@ -26,6 +26,7 @@ from pathlib import Path
 from typing import Any
 
 import atheris
+from fuzz_seeds import ARPA_SEEDS, INI_SEED, ROW_SEEDS, TABLE_SEEDS, WORDS
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 SOURCE, TARGET = "das haus ist klein", "the house is small"
@@ -35,6 +36,7 @@ SYSTEMS = dict.fromkeys(("north", "east"), (TARGET, "")) | dict.fromkeys(
 LINKED = "NULL ({ }) das ({ 1 }) haus ({ 2 }) ist ({ 3 }) klein ({ 4 })"
 GIZA = f"# Sentence pair (1)\n{TARGET}\n{LINKED}\n"
 ODD_VALUES = [None, True, -1, 0, 10**30, 1e308, math.nan, "", "x", "\ud800", "(", [], [[]], [1], {}]
+MODELS = {"combination", "confidence", "svm", "export"}
 PARSING = ("mtcombine.formats.", "mtcombine.moses.", "mtcombine.lm.arpa", "mtcombine.combination.parses")
 
 Reader = Callable[[bytes], object]
@@ -63,14 +65,15 @@ def read_table(data: bytes) -> None:
     decode("-f", saved("table.ini", Path("plain.ini").read_bytes().replace(b"=phrase-", b"=fuzzed-")))
 
 
-def read_rows(name: str, data: bytes) -> None:
+def read_rows(suffix: str, data: bytes) -> None:
+    """What can be read must also be written, in its own format if that has a writer."""
     from mtcombine.formats.inputs import open_inputs
     from mtcombine.formats.outputs import open_translations
 
-    inputs = open_inputs([saved(name, data)])
-    with open_translations("out.sgm", inputs) as write:
+    inputs = open_inputs([saved(f"in.{suffix}", data)])
+    with open_translations(f"out.{suffix.replace('nbest', 'txt')}", inputs) as write:
         for row in inputs.rows():
-            write(row, row.translations[0])
+            write(row, row.source or row.translations[0])
 
 
 def read_labels(data: bytes) -> None:
@@ -135,7 +138,7 @@ def edited_arrays(file: Path, chance: random.Random) -> bytes:
     return archive.getvalue()
 
 
-def use_damaged(folder: str, use: Reader, data: bytes) -> None:
+def use_damaged(folder: str, use: Callable[[str], None], data: bytes) -> None:
     chance = random.Random(data)
     files = sorted(file for file in Path(folder).iterdir() if file.is_file())
     file = chance.choice(chance.choice([files, [file for file in files if file.suffix == ".json"]]))
@@ -149,7 +152,7 @@ def use_damaged(folder: str, use: Reader, data: bytes) -> None:
         damaged = whole[:place] + chance.choice([b"", data[:4] + whole[place + len(data[:4]) :]])
     try:
         file.write_bytes(damaged)
-        use(data)
+        use(folder)
     except Exception as error:
         error.add_note(f"with {file} edited")
         raise
@@ -157,41 +160,29 @@ def use_damaged(folder: str, use: Reader, data: bytes) -> None:
         file.write_bytes(whole)
 
 
-def combine(_: bytes) -> None:
+def combine(folder: str) -> None:
     import mtcombine
 
-    mtcombine.combine_with_details(SYSTEMS, model="combination")
+    mtcombine.combine_with_details(SYSTEMS, model=folder)
 
 
-def predict(folder: str, _: bytes) -> None:
+def predict(folder: str) -> None:
     from mtcombine.confidence import ConfidenceModel
 
     ConfidenceModel.load(folder).predict([SOURCE], [TARGET])
 
 
-def restore(_: bytes) -> None:
+def restore(folder: str) -> None:
     import mtcombine
 
-    mtcombine.import_weights("export/moses.ini", "export")
-    mtcombine.restore("export", ["the house", "No ."])
+    mtcombine.import_weights(f"{folder}/moses.ini", folder)
+    mtcombine.restore(folder, ["the house", "No ."])
 
 
 def make_models() -> None:
     import mtcombine
-    from mtcombine.confidence import train
-    from mtcombine.lm.arpa import read_arpa
 
-    def lines(name: str) -> list[str]:
-        return mtcombine.read_lines(FIXTURES / name)[:60]
-
-    systems = {name: lines(f"example/{name}.en") for name in SYSTEMS}
-    references = [lines("example/reference.txt")]
-    mtcombine.tune(systems, references, lang="en", lm=read_arpa("words.arpa")).save("combination")
-    source, translated, edited = (lines(f"confidence/train.{kind}") for kind in ("src", "mt", "pe"))
-    for preset in "default", "paper":
-        train(lang="en", sources=source, translations=translated, post_edits=edited, preset=preset).save(
-            preset
-        )
+    shutil.copytree(FIXTURES / "stored", "stored", dirs_exist_ok=True)
     mtcombine.export(SYSTEMS, "export")
 
 
@@ -201,24 +192,26 @@ def targets() -> dict[str, tuple[Reader, list[bytes]]]:
     def files(*patterns: str) -> list[bytes]:
         return [file.read_bytes()[:4096] for pattern in patterns for file in sorted(FIXTURES.glob(pattern))]
 
-    def damaged(folder: str, use: Reader) -> tuple[Reader, list[bytes]]:
+    def damaged(folder: str, use: Callable[[str], None]) -> tuple[Reader, list[bytes]]:
         return functools.partial(use_damaged, folder, use), [b"seed"]
 
     record = (FIXTURES / "stored/combination-1.jsonl").read_bytes().partition(b"\n")[0]
     return {
-        "arpa": (read_arpa, files("moses/*.arpa")),
-        "table": (read_table, files("moses/phrase-table")),
-        "ini": (lambda data: decode("-f", saved("fuzzed.ini", data)), files("moses/*.ini")),
-        "nbest": (functools.partial(read_rows, "in.nbest"), files("formats/*.nbest")),
-        "sgml": (functools.partial(read_rows, "in.sgm"), files("formats/*.sgm")),
+        "arpa": (read_arpa, [*files("moses/*.arpa"), *ARPA_SEEDS]),
+        "table": (read_table, [*files("moses/phrase-table"), *TABLE_SEEDS]),
+        "ini": (lambda data: decode("-f", saved("fuzzed.ini", data)), [*files("moses/*.ini"), INI_SEED]),
+        **{
+            suffix: (functools.partial(read_rows, suffix), [*files(f"formats/*.{suffix}"), seed])
+            for suffix, seed in ROW_SEEDS.items()
+        },
         "tags": (read_labels, [b"OK BAD OK OK\n", b"0.25\n", b"-1e-3 2\n"]),
         "links": (read_links, [b"0-0 1-1 2?2 3-3\n", GIZA.encode()]),
         "lex": (read_lexicon, [b"house haus 0.8\nthe NULL 0.1\n"]),
         "parses": (read_parses, [b"(S (NP It) (-NONE- *) (VP rains (-LRB- -LRB-)))\nIt rains ("]),
         "details": (read_details, [record]),
-        "combination": damaged("combination", combine),
-        "confidence": damaged("default", functools.partial(predict, "default")),
-        "svm": damaged("paper", functools.partial(predict, "paper")),
+        "combination": damaged("stored/combination-1", combine),
+        "confidence": damaged("stored/confidence-default-1", predict),
+        "svm": damaged("stored/confidence-paper-1", predict),
         "export": damaged("export", restore),
     }
 
@@ -248,6 +241,11 @@ def instrument_parsers() -> None:
                 atheris.instrument_func(function)
 
 
+def saved_dictionary() -> str:
+    entries = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)
+    return saved("words.dict", "".join(f'"{entry}"\n' for entry in entries).encode())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scratch", type=Path)
@@ -261,7 +259,7 @@ def main() -> None:
     chosen = [(name, *targets()[name]) for name in args.only]
     corpus = Path(f"corpus-{'-'.join(args.only)}")
     corpus.mkdir(exist_ok=True)
-    if not Path("export").exists():
+    if MODELS & set(args.only) and not Path("export").exists():
         make_models()
     for number, (name, read, seeds) in enumerate(chosen):
         for count, seed in enumerate(seeds):
@@ -276,8 +274,9 @@ def main() -> None:
         with reporting(name, data[1:], seen):
             read(data[1:])
 
-    limits = [f"-max_total_time={args.seconds}", "-timeout=30", "-rss_limit_mb=2048", "-max_len=4096"]
-    atheris.Setup([sys.argv[0], str(corpus), *limits], try_input)
+    limits = [f"-max_total_time={args.seconds}", "-timeout=15", "-rss_limit_mb=2048", "-max_len=4096"]
+    words = saved_dictionary()
+    atheris.Setup([sys.argv[0], str(corpus), f"-dict={words}", *limits], try_input)
     atheris.Fuzz()
 
 

@@ -13,7 +13,7 @@ from mtcombine.text.escaping import unescape
 Links = list[tuple[int, int]]  # (source position, target position), from 0
 
 _LINK = re.compile(r"([0-9]{1,9})[-?p]([0-9]{1,9})")  # Gold alignments mark possible links with ? or p.
-_GIZA_WORD = re.compile(r"\s*(\S+) \(\{((?: [0-9]{1,9})*) +\}\)")
+_GIZA_WORD = re.compile(r"(?:^|(?<=\))\s+)(\S+) \(\{((?: [0-9]{1,9})*) +\}\)")
 
 
 def parse_pharaoh(line: str, where: str) -> Links:

@@ -68,8 +68,10 @@ def _choose_separator(sample: Sequence[str], usual: str) -> str:
         header = tables.find_header(rows[: tables.HEADER_SEARCH_ROWS])
         if header is None or any(map(_holds_separators, rows[:header])):
             return False, 0
-        width = len(rows[header])
-        return width > 1, collections.Counter(map(len, rows))[width] if width > 1 else 0
+        widths = collections.Counter(map(len, rows))
+        # Among rows that it does not split, a separator is only punctuation in a table of one column.
+        is_separator = len(rows[header]) > 1 and widths[1] < len(rows) - widths[0] - widths[1]
+        return is_separator, widths[len(rows[header])] if is_separator else 0
 
     return max([usual, *_SEPARATORS], key=fit)
 

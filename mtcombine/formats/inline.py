@@ -14,22 +14,35 @@ from mtcombine.text.tokens import TAG
 _PAIRED = {"g", "pc", "mrk", "hi"}  # These hold text. The others hold the original file's code, if anything.
 _INLINE = _PAIRED | {"x", "bx", "ex", "bpt", "ept", "ph", "it", "ut", "sc", "ec", "sm", "em", "cp"}
 _IDENTIFIERS = ("id", "i", "x", "mid", "startRef", "hex")
+_DELETED = {"mtype": "x-sdl-deleted", "{MQXliff}tctype": "del"}
 _TAG = regex.compile(f"({TAG})")
 
 
 def segment_text(element: Element | None) -> str:
-    return "" if element is None else clean("".join(_pieces(element)))
+    return "" if element is None else clean(_raw_text(element))
 
 
-def _pieces(element: Element) -> Iterator[str]:
-    yield element.text or ""
-    for child in element:
-        if name := local_name(child):
-            yield _tag_of(child)
-            if name in _PAIRED:
-                yield from _pieces(child)
-                yield f"</{name}>"
-        yield child.tail or ""
+def _raw_text(element: Element) -> str:
+    return "".join(piece if isinstance(piece, str) else _tag_of(piece) for piece in _pieces(element))
+
+
+def _pieces(element: Element) -> Iterator[str | Element]:
+    """Text, inline elements and the end tags of paired ones, in their order and to any depth."""
+    waiting = [*reversed(element), element.text or ""]
+    while waiting:
+        if isinstance(piece := waiting.pop(), str):
+            yield piece
+            continue
+        waiting.append(piece.tail or "")
+        if _is_in_text(piece):
+            yield piece
+            if (name := local_name(piece)) in _PAIRED:
+                waiting += [f"</{name}>", *reversed(piece), piece.text or ""]
+
+
+def _is_in_text(node: Element) -> bool:
+    """False for a comment, and for a deletion that Trados or memoQ keeps as a tracked change."""
+    return bool(local_name(node)) and not any(node.get(key) == value for key, value in _DELETED.items())
 
 
 def _tag_of(element: Element) -> str:
@@ -42,20 +55,14 @@ def _tag_of(element: Element) -> str:
     return f"<{name}{identifier}>" if name in _PAIRED else f"<{name}{identifier}/>"
 
 
-def _inline_elements(element: Element) -> Iterator[Element]:
-    for child in filter(local_name, element):
-        yield child
-        if local_name(child) in _PAIRED:
-            yield from _inline_elements(child)
-
-
 def _originals(models: Iterable[Element]) -> dict[str, Iterator[Element]]:
     """The elements that each tag stands for, in turn, from the first model that has the tag."""
     found: dict[str, list[Element]] = {}
     for model in models:
         own = collections.defaultdict(list)
-        for element in _inline_elements(model):
-            own[_tag_of(element)].append(copy.deepcopy(element))
+        for piece in _pieces(model):
+            if not isinstance(piece, str):
+                own[_tag_of(piece)].append(copy.deepcopy(piece))
         found = own | found
     return {tag: itertools.cycle(elements) for tag, elements in found.items()}
 
@@ -88,7 +95,7 @@ def set_segment_text(target: Element, text: str, source: Element | None) -> None
 
 def _outer_space(element: Element) -> tuple[str, str]:
     """The space around a segment, which parts it from its neighbours once the document is rebuilt."""
-    text = "".join(_pieces(element))
+    text = _raw_text(element)
     return (text[: -len(text.lstrip())], text[len(text.rstrip()) :]) if text.strip() else ("", "")
 
 

@@ -3,6 +3,7 @@
 import codecs
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import webencodings
@@ -14,6 +15,12 @@ from mtcombine.text.cleaning import clean
 
 Item = TypeVar("Item")
 
+_REMEDY_FOR_SUFFIX = {
+    **dict.fromkeys([".xls", ".xlsb", ".xlsm", ".ods", ".numbers"], "save it as .xlsx"),
+    **dict.fromkeys([".doc", ".docx", ".odt", ".pdf"], "save it as plain text, a segment a line"),
+    **dict.fromkeys([".zip", ".mqxlz", ".sdlppx", ".sdlrpx"], "unzip it, and name the files in it"),
+    ".sdltm": "export it as TMX",
+}
 _ENDED: Any = object()
 
 
@@ -33,6 +40,8 @@ def iterate_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
 
 
 def _not_text(path: PathLike, line: int, encoding: str) -> MtcombineError:
+    if remedy := _REMEDY_FOR_SUFFIX.get(Path(path).suffix.lower()):
+        return MtcombineError(f"{path} is in a format that mtcombine does not read; {remedy}")
     return MtcombineError(
         f"{shown(path)}, line {line}: not {encoding} text; save the file as UTF-8, "
         "or name its encoding with --encoding (such as cp1252, gb18030 or utf-16-le)"
@@ -121,4 +130,5 @@ def write_lines(path: PathLike | None, lines: Iterable[str]) -> None:
     """Write UTF-8 lines to `path`, or to stdout for None or `-`. A failure leaves no partial file."""
     with open_output(path) as file:
         for line in lines:
-            file.write(f"{one_line(line)}\n".encode())
+            # A path in moses.ini keeps the bytes that the locale could not decode.
+            file.write(f"{one_line(line)}\n".encode(errors="surrogateescape"))

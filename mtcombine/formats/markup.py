@@ -15,14 +15,15 @@ Element = Any  # lxml has no types of its own.
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
-_SAFE = {"resolve_entities": "internal", "load_dtd": False, "no_network": True, "huge_tree": False}
+# Trados puts the whole original document in one element, which needs `huge_tree`.
+_PARSING = {"resolve_entities": "internal", "load_dtd": False, "no_network": True, "huge_tree": True}
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TEXT_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
 
 def iterate_elements(path: PathLike, event: str, tags: list[str] | None = None) -> Iterator[Element]:
     """Elements as they `start` or `end`, while the file is read."""
-    parser = etree.XMLPullParser([event], tag=tags, **_SAFE)
+    parser = etree.XMLPullParser([event], tag=tags, **_PARSING)
     try:
         for number, block in enumerate(read_blocks(path)):
             parser.feed(block if number else block.lstrip())

@@ -26,12 +26,13 @@ from mtcombine.runtime.errors import MtcombineError
 
 _ROLES = {"srcset": Role.SOURCE, "refset": Role.REFERENCE, "tstset": Role.SYSTEM}
 _TAG = re.compile(
-    r"""<!--.*?-->|<(/?(?:srcset|refset|tstset|doc|seg))(?=[\s/>])((?:"[^"<]*"|'[^'<]*'|[^<>])*+)>""",
+    r"<!--(?:(?!<!--).)*?-->"  # Stopping at the next start keeps unclosed ones from taking quadratic time.
+    r"""|<(/?(?:srcset|refset|tstset|doc|seg))(?=[\s/>])((?:"[^"<]*"|'[^'<]*'|[^<>])*+)>""",
     re.IGNORECASE | re.DOTALL,
 )
-_ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]+))""")
+_ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]+))""")
 # Only complete references: a bare & is text, as in "?a=1&copy=2".
-_REFERENCE = re.compile(r"<!\[CDATA\[(.*?)\]\]>|&#?\w+;", re.DOTALL)
+_REFERENCE = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>|&#?\w{1,32};", re.DOTALL)
 
 
 class _Seg(NamedTuple):

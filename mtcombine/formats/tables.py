@@ -1,5 +1,6 @@
 """Tables with a column for each system: finding the header, and what each column holds."""
 
+import collections
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,6 +29,7 @@ _KINDS = {
     r"|(?:(?:src|source|tgt|target|orig) ?)?lang(?:uage)?|lp|unnamed \d+|source hash|backbone|spliced|.* id",
 }
 _ROLES = {"source": Role.SOURCE, "reference": Role.REFERENCE, "anonymous": Role.SYSTEM, None: Role.SYSTEM}
+_SENTENCE = re.compile(r"\S\s.*[.!?]$|[。！？，]")  # Quadratic, so for short cells only.
 _TRUE = {"1", "true", "yes", "y", "x", "locked"}
 
 
@@ -40,8 +42,7 @@ def kind_of(header: str) -> str | None:
 
 
 def _is_name(cell: str) -> bool:
-    is_sentence = re.search(r"\S\s.*[.!?]$|[。！？，]", cell)
-    return len(cell) <= 80 and len(cell.split()) <= 5 and not is_sentence
+    return len(cell) <= 80 and len(cell.split()) <= 5 and not _SENTENCE.search(cell)
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int | None:
@@ -75,8 +76,9 @@ def table_document(
         Column(header, _ROLES.get(kind, Role.OTHER), anonymous=kind == "anonymous")
         for header, kind in zip(headers, kinds, strict=True)
     ]
+    uses = collections.Counter(headers)
     for column in columns:
-        if column.role is not Role.OTHER and headers.count(column.name) > 1:
+        if column.role is not Role.OTHER and uses[column.name] > 1:
             raise MtcombineError(f"{shown(path)} has two columns called {column.name}; rename one")
     places = {kind: kinds.index(kind) for kind in ("id", "document", "locked") if kind in kinds}
 
@@ -104,7 +106,7 @@ def _checked_cells(
                 f"{shown(path)}, line {number}: {stray[:40]!r} is in a column with no header; "
                 "name the column, or quote cells that hold the separator"
             )
-        is_unsplit = form in ("csv", "tsv") and len(raw) < min(width, 2)
+        is_unsplit = form in ("csv", "tsv") and len(raw) < 2 <= width
         if is_unsplit and cells[0]:
             raise MtcombineError(
                 f"{shown(path)}, line {number}: {cells[0][:40]!r} is one cell, but the header has {width}; "

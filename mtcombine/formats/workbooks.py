@@ -107,4 +107,5 @@ def write_workbook(file: BinaryIO, layout: Layout) -> Iterator[RowWriter]:
     except BaseException:
         sheet.close()
         raise
-    book.save(file)
+    book.save(content := io.BytesIO())  # A full disk would leave openpyxl's writers open, and complaining.
+    file.write(content.getbuffer())

@@ -56,6 +56,9 @@ class Stage:
     def release(self) -> None:
         try:
             self._settle()
+        except KeyboardInterrupt:  # The user's own files may be on their way to the new folder.
+            self._settle()
+            raise
         finally:
             _held.discard(self)
             self.lock.unlink(missing_ok=True)

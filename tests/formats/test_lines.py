@@ -80,6 +80,14 @@ def test_unreadable_files_get_a_message(tmp_path):
             read_lines(path)
 
 
+@pytest.mark.parametrize(
+    ("name", "remedy"), [("a.XLS", "as .xlsx"), ("a.mqxlz", "unzip"), ("a.sdltm", "TMX")]
+)
+def test_an_office_file_is_not_blamed_on_its_encoding(tmp_path, name, remedy):
+    with pytest.raises(MtcombineError, match=remedy):
+        read_lines(saved(tmp_path / name, b"\xd0\xcf\x11\xe0"))
+
+
 def test_blank_lines_are_dropped_only_past_the_other_files_ends(tmp_path):
     files = [saved(tmp_path / "a", "x\n\n\n \n"), saved(tmp_path / "b", "x\ny\n")]
     assert read_parallel(files) == [["x", ""], ["x", "y"]]
@@ -111,10 +119,21 @@ def test_process_substitution(form, content):
     os.write(writing, content.encode())
     os.close(writing)
     inputs = open_inputs([f"a={form}/dev/fd/{reading}"])
-    inputs.check()
+    assert inputs.check() == 1
     assert inputs.columns().systems == {"a": ["x"]}
     assert [row.translations for row in inputs.rows()] == [("x",)]
     os.close(reading)
+
+
+@pytest.mark.parametrize("option", ["--preset=P+cs+sl", "--moses={}/moses"])
+def test_methods_that_read_their_input_twice_take_a_pipe(cli, fixtures, request, monkeypatch, option):
+    option = option.format(request.getfixturevalue("moses_bin")) if "moses" in option else option
+    north, *others = (fixtures / f"example/{name}.en" for name in ("north", "east", "south"))
+    status, expected, _ = cli("combine", north, *others, option)
+    with north.open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert cli("combine", "north=-", *others, option)[:2] == (status, expected)
+    assert (status, expected.count("\n")) == (0, 30)
 
 
 def test_a_line_break_in_a_segment_shifts_no_line(tmp_path):

@@ -100,6 +100,27 @@ def test_combining_xliff_files_from_the_command_line(cli, samples, tmp_path):
     assert canonical(from_file=tmp_path / "out.xlf") == canonical(original)
 
 
+def xliff_of(path, target, header=""):
+    path.write_text(
+        f'<xliff xmlns:mq="MQXliff"><file><header>{header}</header><body><trans-unit id="1">'
+        f"<source>Ja.</source><target>{target}</target></trans-unit></body></file></xliff>"
+    )
+    return open_inputs([path])
+
+
+@pytest.mark.parametrize("deleted", ['mtype="x-sdl-deleted"', 'mtype="x-mq-tc" mq:tctype="del"'])
+def test_a_tracked_deletion_is_not_text(tmp_path, deleted):
+    inputs = xliff_of(tmp_path / "a.xlf", f'<mrk {deleted}>No</mrk><mrk mtype="x-new">Yes</mrk>.')
+    assert inputs.columns().systems == {"a": ["<mrk>Yes</mrk>."]}
+    assert '<target><mrk mtype="x-new">Aye</mrk><' in rewrite(inputs, tmp_path / "b.xlf", ["<mrk>Aye</mrk>"])
+
+
+def test_a_large_embedded_document_and_deep_tags(tmp_path):
+    nested = f"{'<g>' * 1500}Yes.{'</g>' * 1500}"
+    inputs = xliff_of(tmp_path / "a.sdlxliff", nested, f"<internal-file>{'A' * 11_000_000}</internal-file>")
+    assert inputs.columns().systems == {"a": [nested]}
+
+
 def with_entities(path, declarations, use):
     path.write_text(
         f'<!DOCTYPE dataset [{declarations}]><dataset><doc id="d"><hyp system="a"><seg id="1">{use}</seg>'

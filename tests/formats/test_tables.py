@@ -110,6 +110,11 @@ def test_empty_row_without_an_id_keeps_its_place(save):
     assert open_inputs([save("t.tsv", "a\tb\nx\ty\n\t\nz\tw\n\t\n")]).columns().systems["a"] == ["x", "", "z"]
 
 
+def test_one_column_keeps_its_punctuation_and_its_empty_rows(save):
+    path = save("t.csv", 'DeepL\r\n"Yes, sir"\r\n\r\nNo; never\r\n\r\n')
+    assert open_inputs([path]).columns().systems == {"DeepL": ["Yes, sir", "", "No; never"]}
+
+
 def test_nested_json(save):
     line = (
         '{"doc_id": "d", "id": 4, "src": "s", "outputs": {"a": "x", "b": null}, "refs": ["r", "q"], "n": 1}'

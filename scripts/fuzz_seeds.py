@@ -1,0 +1,39 @@
+"""Small inputs for `fuzz_parsers.py` that use what the fixtures do not, and words to splice into them."""
+
+ARPA_SEEDS = [
+    b"\\data\\\nngram 1=2\n\n\\1-grams:\n-99\t<s>\n-1\t</s>\n\n\\end\\\n",
+    b"\xef\xbb\xbf# note\r\n\\data\\\r\nngram 1=3\r\nngram 2=2\r\nngram 3=1\r\n\\1-grams:\r\n0 <s> -.5\r\n"
+    b"-1e0 </s>\r\n-2.25E-1 the +0\r\n\\2-grams:\r\n-1 <s> the -1\r\n-1 the the\r\n"
+    b"\\3-grams:\r\n-0.123456789012345678901 <s> the </s>\r\n\\end\\",
+]
+TABLE_SEEDS = [
+    b"das ||| the ||| 0.5 0.5",
+    b"das haus ||| the house ||| 1e-5 2.718 ||| 0-0 1-1 ||| 1 1 1 ||| ||| {{Key value}}\r\n"
+    b"ist |||  ||| 1 0\nklein ||| a-word-longer-than-sixteen-bytes ||| .5 1 |||\n",
+]
+INI_SEED = (
+    b"[input-factors]\n0\n[mapping]\n0 T 0\n[distortion-limit]\n-1\n[stack]\n3\n[beam-threshold]\n0\n"
+    b"[max-phrase-length]\n2\n[n-best-list]\n- 3 distinct\n[feature]\nDistortion\nWordPenalty\n"
+    b"UnknownWordPenalty\nPhraseDictionaryMemory name=T num-features=2 path=phrase-table input-factor=0 "
+    b"output-factor=0 table-limit=1\nKENLM name=L factor=0 order=2 path=words.arpa tuneable=false # note\n"
+    b"[weight]\nDistortion0= 1\nWordPenalty0= -1\nUnknownWordPenalty0= 1\nT= 1 1\nL= 1\n"
+)
+ROW_SEEDS = {
+    "nbest": b"0 ||| a ||| F= 1 G= 2 3 ||| -1 ||| 0-1=0 ||| 0-0\n2 |||  ||| F= 0 ||| 1e3\n",
+    "sgm": b"<TSTSET sysid=a trglang='en'><!-- c --><DOC docid=d><p><seg id=1/><seg>&amp;&#233;&#x41;"
+    b"<![CDATA[<]]></seg></DOC></TSTSET><refset refid=r><doc docid=d><seg id=1>b</seg></doc></refset>",
+    "csv": b'sep=;\r\nTitle\r\nid;Source (DE);a;locked\r\n1;"x;\n""y""";\'=1;yes\r\n;;;\r\n',
+    "tsv": b'doc\tsrc\ta\tref 2\nd\t"x,"\t"y\tz"\t"r""\n"\n',
+    "jsonl": b'{"id": 1.0, "src": "s", "mt": {"a": "x", "b": null}, "refs": ["r"], "n": NaN}\n',
+    "xlf": b'<xliff><file><trans-unit id="1"><source>a</source><seg-source><mrk mtype="seg" mid="1">'
+    b'<g id="2">a</g><ph>&lt;b&gt;</ph></mrk></seg-source><target><mrk mtype="seg" mid="1">b</mrk></target>'
+    b"</trans-unit></file></xliff>",
+    "tmx": b'<tmx><header srclang="de"/><body><tu><tuv lang="DE"><seg><hi>a<ph/></hi></seg></tuv>'
+    b'<tuv xml:lang="en_GB"><seg/></tuv></tu></body></tmx>',
+}
+WORDS = [
+    *("nan", "inf", "-inf", "1e999", "-1e999", "1e-400", "-1", "0", "2147483648", "9" * 20, "²", "٣"),
+    *("\n", "\r\n", "\t", "\0", "\ufeff", "\u2028", " ||| ", "|", "<s>", "</s>", "<unk>", "x" * 17),
+    *("ngram 4=1\n", "\\4-grams:\n", "\\end\\", "[feature]\n", "[weight]\n", "factor=1", "num-features=0"),
+    *("&#0;", "&#xD800;", "\\ud800", "<seg>", "</seg>", "<!--", "-->", '""', "OK", "BAD"),
+]
