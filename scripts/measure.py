@@ -1,43 +1,60 @@
 """Run a command and measure it, and print the results. The benchmark scripts share this."""
 
+import contextlib
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 PathLike = str | os.PathLike[str]
+
+# A child's peak memory starts at its parent's, so a fresh small process is the parent.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print("\\n", time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+_SAMPLING_SECONDS = 0.2
 
 
 class Measurement(NamedTuple):
     wall_seconds: float
     cpu_seconds: float  # user and system, with the children that the command waited for
-    peak_megabytes: float  # resident memory of its largest process
+    peak_megabytes: float  # resident memory, summed over its processes
+    stderr: str
 
 
 def measure(
-    command: Sequence[object],
-    *,
-    stdin: PathLike = os.devnull,
-    stdout: PathLike = os.devnull,
-    cwd: PathLike | None = None,
+    command: Sequence[object], *, stdout: PathLike = os.devnull, cwd: PathLike | None = None
 ) -> Measurement:
-    """Run `command` between two files. If it fails, the error holds the end of its stderr."""
-    # A child's peak memory starts at its parent's, so a fresh small process is the parent.
-    with (
-        Path(stdin).open("rb") as source,
-        Path(stdout).open("wb") as sink,
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        report = Path(folder) / "report"
-        launcher = [sys.executable, "-S", str(Path(__file__).resolve()), str(report), *map(str, command)]
-        done = subprocess.run(launcher, stdin=source, stdout=sink, stderr=subprocess.PIPE, cwd=cwd)
-        if done.returncode != 0:
-            raise RuntimeError(f"{command[0]} failed:\n{done.stderr[-2000:].decode(errors='replace')}")
-        return Measurement(*map(float, report.read_text().split()))
+    """Run `command`. If it fails, the error holds the end of its stderr."""
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    with Path(stdout).open("wb") as sink, tempfile.TemporaryFile("w+", errors="replace") as said:
+        process = psutil.Popen(launcher, stdin=subprocess.DEVNULL, stdout=sink, stderr=said, cwd=cwd)
+        together = _highest_total_memory(process)
+        said.seek(0)
+        stderr = said.read()
+    if process.returncode != 0:
+        raise RuntimeError(f"{command[0]} failed:\n{stderr[-2000:]}")
+    wall, cpu, largest = map(float, stderr.splitlines()[-1].split())
+    return Measurement(wall, cpu, max(largest, together) / 1e6, stderr)
+
+
+def _highest_total_memory(launcher: psutil.Popen) -> int:
+    """Sample the launcher's descendants until it ends."""
+    peak = 0
+    while psutil.wait_procs([launcher], _SAMPLING_SECONDS)[1]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(child.memory_info().rss for child in launcher.children(recursive=True)))
+    return peak
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
@@ -47,16 +64,3 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
         if number == 0:
             print("|---" * len(cells) + "|")
     print()
-
-
-def _launch(report: str, command: list[str]) -> int:
-    started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
-    wall = time.perf_counter() - started
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    Path(report).write_text(f"{wall} {usage.ru_utime + usage.ru_stime} {peak_bytes / 1e6}")
-    return os.waitstatus_to_exitcode(status)
-
-
-if __name__ == "__main__":
-    sys.exit(_launch(sys.argv[1], sys.argv[2:]))
