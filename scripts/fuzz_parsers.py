@@ -1,4 +1,4 @@
-"""Fuzz the project's parsers with atheris, starting from its fixtures. Only MtcombineError may come out.
+"""Fuzz the project's parsers with atheris, from its fixtures and seeds. Only MtcombineError may come out.
 
     pip install atheris
     python scripts/fuzz_parsers.py SCRATCH_FOLDER [--seconds 60] [--only arpa sgm ...]
@@ -275,8 +275,9 @@ def main() -> None:
             read(data[1:])
 
     limits = [f"-max_total_time={args.seconds}", "-timeout=15", "-rss_limit_mb=2048", "-max_len=4096"]
-    words = saved_dictionary()
-    atheris.Setup([sys.argv[0], str(corpus), f"-dict={words}", *limits], try_input)
+    # Blind to kernels, libFuzzer would drop the seeds or shrink them to a few bytes.
+    seeding = ["-keep_seed=1", "-reduce_inputs=0", "-len_control=0", f"-dict={saved_dictionary()}"]
+    atheris.Setup([sys.argv[0], str(corpus), *seeding, *limits], try_input)
     atheris.Fuzz()
 
 

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from mtcombine.formats.arguments import Argument
 from mtcombine.formats.documents import Column, Document, Entry, Layout, Request, Role, RowWriter
 from mtcombine.formats.lines import iterate_lines
+from mtcombine.formats.nbest import read_nbest_systems
 from mtcombine.formats.paths import SpooledInput, can_reread, shown
 from mtcombine.runtime.errors import MtcombineError
 
@@ -20,7 +21,7 @@ _READER_AND_WRITER = {
     "tmx": ("tmx:read_tmx", "tmx:write_tmx"),
     "xliff": ("xliff:read_xliff", "xliff:write_xliff"),
 }
-_MOST_NBEST_SYSTEMS = 100
+_NBEST_SYSTEMS, _MOST_NBEST_SYSTEMS = 5, 100
 _XML_ROOTS = {"dataset": "xml", "tmx": "tmx", "xliff": "xliff"} | dict.fromkeys(
     ["mteval", "srcset", "refset", "tstset"], "sgml"
 )
@@ -46,14 +47,12 @@ def open_writer(form: str, file: BinaryIO, layout: Layout) -> AbstractContextMan
 
 
 def _open_nbest(request: Request, count: str) -> Document:
-    from mtcombine.formats.nbest import DEFAULT_SYSTEMS, read_nbest_systems
-
     if count and not (count.isdecimal() and 1 <= int(count) <= _MOST_NBEST_SYSTEMS):
         raise MtcombineError(
             f"{shown(request.path)}:{count}: after the colon, give a number of entries "
             f"from 1 to {_MOST_NBEST_SYSTEMS}"
         )
-    return read_nbest_systems(request, int(count or DEFAULT_SYSTEMS))
+    return read_nbest_systems(request, int(count or _NBEST_SYSTEMS))
 
 
 def _xml_format(request: Request) -> str:

@@ -10,7 +10,6 @@ from mtcombine.formats.paths import shown
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike
 
-DEFAULT_SYSTEMS = 5
 _MOST_SKIPPED = 100_000  # Each segment that is skipped becomes an empty one.
 
 
@@ -63,7 +62,7 @@ def read_nbest_lists(path: PathLike, encoding: str = "utf-8") -> Iterator[list[N
         expected = segment + 1
 
 
-def read_nbest_systems(request: Request, systems: int = DEFAULT_SYSTEMS) -> Document:
+def read_nbest_systems(request: Request, systems: int) -> Document:
     """The first few distinct entries of each segment, each rank as a system."""
 
     def entries() -> Iterator[Entry]:
