@@ -11,12 +11,12 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measure import measure
+from measure import Measurement, measure
 
 from mtcombine.confidence import ConfidenceModel, calibrate, evaluate, train
 from mtcombine.confidence.paper import PaperScorer
@@ -34,6 +34,7 @@ FILES = {
     "hter": "hter",
     "scores": "da",
 }
+LOGPROBS = ("subwords", "logprobs")
 KEEP = 0.3
 HEADER = (
     "| Pair | Trained on | Word MCC | AUC | Calibration error | Pearson, HTER | Pearson, DA | Kept HTER |\n"
@@ -50,7 +51,7 @@ def predict(model: ConfidenceModel, folder: Path, split: str) -> list[Record]:
 
 
 def model_input(model: ConfidenceModel, folder: Path, split: str) -> dict[str, Any]:
-    return read(folder, split, "sources", "translations", *(["subwords", "logprobs"] * model.layout.logprobs))
+    return read(folder, split, "sources", "translations", *LOGPROBS * model.layout.logprobs)
 
 
 def on_dev(model: ConfidenceModel, folder: Path) -> ConfidenceModel:
@@ -82,22 +83,17 @@ def timed(job: Callable[[], object]) -> tuple[float, float]:
     return min(once() for _ in range(3))
 
 
+def train_by_command(folder: Path, output: Path, arguments: Sequence[str], *options: str) -> Measurement:
+    """Train on the source, the translations, their post-edits and tags, and the files of `arguments`."""
+    files = {"src": "src", "mt": "mt"} | {name: FILES[name] for name in ("post_edits", "tags", *arguments)}
+    flags = [f"--{name.replace('_', '-')}={folder}/train.{suffix}" for name, suffix in files.items()]
+    command = [sys.executable, "-m", "mtcombine", "confidence", "train", "--tokenized"]
+    return measure([*command, "--lang", folder.name[-2:], *flags, *options, "-o", output])
+
+
 def train_and_measure(folder: Path, split: str, output: Path, logprobs: bool) -> str:
     """Train through the command, print the model's quality, and return its row of the speed table."""
-    flags = {"src": "src", "mt": "mt", "post-edits": "pe", "tags": "tags", "hter": "hter"}
-    flags |= {"subwords": "bpe", "logprobs": "bpe.logprobs"} if logprobs else {}
-    files = [f"--{flag}={folder}/train.{suffix}" for flag, suffix in flags.items()]
-    command = [
-        sys.executable,
-        "-m",
-        "mtcombine",
-        "confidence",
-        "train",
-        "--lang",
-        folder.name[-2:],
-        "--tokenized",
-    ]
-    cost = measure([*command, *files, "-o", output])
+    cost = train_by_command(folder, output, ["hter", *LOGPROBS * logprobs])
     model, name = ConfidenceModel.load(output), "all labels, log probabilities" if logprobs else "all labels"
     print_quality(model, folder, split, name)
     if split != "dev":

@@ -16,8 +16,9 @@ import numpy as np
 from measure import measure
 
 from mtcombine.confidence import ConfidenceModel, degrade, train
+from mtcombine.confidence.curves import Curve
 from mtcombine.confidence.degrading import Degraded
-from mtcombine.confidence.evaluation import Curve, segment_results, word_results
+from mtcombine.confidence.evaluation import segment_results, word_results
 from mtcombine.confidence.measures import WORD_MEASURES
 from mtcombine.confidence.paper import Data, PaperScorer, fit_regressor
 from mtcombine.confidence.plot import plot_roc

@@ -10,7 +10,8 @@ from mtcombine.runtime.files import check_replaceable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_model(parser)
-    shared.add_labelled(parser, required=True)
+    shared.add_translations(parser, required=True)
+    shared.add_labels(parser)
     add_jobs(parser)
     parser.add_argument(
         "-o", "--output", required=True, metavar="DIR", help="a new folder, or the model's own"

@@ -34,9 +34,11 @@ def run(args: argparse.Namespace) -> None:
     from mtcombine.confidence.plot import plot_roc
     from mtcombine.formats.details import read_details
 
-    files = shared.given_files(args, ["tags", "hter", "scores"])
-    if not files or (args.plot and not args.tags):
-        raise MtcombineError("give --tags, --hter or --scores to compare with; --plot needs --tags")
+    files = shared.given_files(args, shared.LABELS)
+    if not files or (args.plot and not (args.tags or args.post_edits)):
+        raise MtcombineError(
+            "give --tags, --post-edits, --hter or --scores; --plot needs one of the first two"
+        )
     inputs = shared.open_columns(files, None, args.encoding)
     check_outputs([args.plot], [args.details, *inputs.paths])
     records = list(read_details(args.details))

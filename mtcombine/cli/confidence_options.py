@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from mtcombine.formats.inputs import Inputs
 
 EVIDENCE = ("subwords", "logprobs", "word_features", "segment_features")
-LABELLED = ("translations", "tags", "post_edits", "hter", "scores", *EVIDENCE)
+LABELS = ("tags", "post_edits", "hter", "scores")
+LABELLED = ("translations", *LABELS, *EVIDENCE)
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -41,17 +42,12 @@ def add_translations(parser: argparse.ArgumentParser, required: bool) -> None:
 
 def add_labels(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tags", metavar="FILE", help="OK or BAD for each word, with or without gaps")
+    parser.add_argument("--post-edits", metavar="FILE", help="the translations as a person corrected them")
     scores = parser.add_mutually_exclusive_group()
     scores.add_argument("--hter", metavar="FILE", help="each segment's edit rate; lower is better")
     scores.add_argument(
         "--scores", metavar="FILE", help="each segment's score on any scale; higher is better"
     )
-
-
-def add_labelled(parser: argparse.ArgumentParser, required: bool) -> None:
-    add_translations(parser, required)
-    add_labels(parser)
-    parser.add_argument("--post-edits", metavar="FILE", help="the translations as a person corrected them")
 
 
 def add_learning(parser: argparse.ArgumentParser) -> None:

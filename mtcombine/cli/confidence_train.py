@@ -9,12 +9,27 @@ from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import check_replaceable
 from mtcombine.runtime.progress import notice
 
+_OPTIONS = ("tokenized", "preset", "encoder", "tune_layers", "seed", "jobs")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_learning(parser)
-    shared.add_labelled(parser, required=False)
+    shared.add_translations(parser, required=False)
+    shared.add_labels(parser)
     parser.add_argument(
         "--preset", choices=["default", "paper"], default="default", help="paper is the SVM of Raybaud et al."
+    )
+    parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="also fine-tune this encoder, a folder or a Hugging Face name such as "
+        "FacebookAI/xlm-roberta-base; needs the `encoder` extra",
+    )
+    parser.add_argument(
+        "--tune-layers",
+        type=int,
+        metavar="N",
+        help="fine-tune only the top N of its layers in use; 0 keeps it frozen (default: all)",
     )
     add_jobs(parser)
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the model's folder")
@@ -34,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
         lines = {"sources": columns.source, **columns.systems}
     elif args.src:
         raise MtcombineError("--src goes with --mt and labels; give a parallel corpus as --corpus SRC TGT")
-    options = {"tokenized": args.tokenized, "preset": args.preset, "seed": args.seed, "jobs": args.jobs}
+    options = {name: getattr(args, name) for name in _OPTIONS}
     model = train(lang=lang, corpus=shared.read_corpus(args), names=files, **lines, **options)
     model.save(args.output)
     notice(f"wrote {args.output}, trained on {model.trained_with['segments']:,} labelled segments")

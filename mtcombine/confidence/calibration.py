@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcombine.confidence.evaluation import Curve
+from mtcombine.confidence.curves import Curve
 from mtcombine.runtime.odds import logit, sigmoid
 
 _LEAST_SLOPE = 0.25
@@ -35,6 +35,11 @@ class Calibration(NamedTuple):
         return sigmoid(self.slope * values + self.intercept)
 
 
+def best_threshold(confidences: np.ndarray) -> float:
+    """That with the best MCC if the confidences are true. Counting the labels themselves is far noisier."""
+    return Curve.of(confidences, confidences.clip(_WORD_MARGIN, 1 - _WORD_MARGIN)).best_mcc_threshold()
+
+
 class Adjustment(NamedTuple):
     """A later calibration, which keeps the order of words and of segments."""
 
@@ -57,7 +62,7 @@ class Adjustment(NamedTuple):
             return cls(None, of_scores, threshold)
         values = logit(confidences, _WORD_MARGIN)
         of_words = Calibration.fit(values, ok)
-        return cls(of_words, of_scores, Curve.of(of_words.probabilities(values), ok).best_mcc_threshold())
+        return cls(of_words, of_scores, best_threshold(of_words.probabilities(values)))
 
     def apply(self, confidences: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.words:

@@ -6,24 +6,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mtcombine.confidence.blending import Verdicts
 from mtcombine.confidence.boosting import fit_trees
-from mtcombine.confidence.calibration import Calibration
+from mtcombine.confidence.calibration import Calibration, best_threshold
 from mtcombine.confidence.columns import means, minima, nearby_means, shifted
-from mtcombine.confidence.evaluation import Curve
 from mtcombine.confidence.evidence import Segments
 from mtcombine.confidence.examples import FOLDS, Examples, Material, cross_fit
 from mtcombine.confidence.features import Matrices, describe_segments
 from mtcombine.confidence.guessing import place_labels
 from mtcombine.confidence.history import History, Slots
 from mtcombine.confidence.knowledge import Knowledge
+from mtcombine.confidence.omissions import with_omissions
 from mtcombine.confidence.units import Pairs, Text
-from mtcombine.runtime.ragged import Ragged
 from mtcombine.runtime.trees import Trees
 
 _WORD_TREES = {"max_iter": 200, "learning_rate": 0.08, "max_features": 0.2, "l2_regularization": 20}
 _SEGMENT_TREES = {"max_iter": 400, "learning_rate": 0.03, "max_features": 0.2, "max_leaf_nodes": 8}
-_OMISSION_SHARE = 0.06
-_LEAST_OMISSIONS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +35,17 @@ class DefaultScorer:
 
     def score(self, segments: Segments) -> tuple[np.ndarray, np.ndarray]:
         """Each word's confidence and each segment's score."""
+        log_odds, scores = self.verdicts(segments)
+        return self.calibration.probabilities(log_odds), scores
+
+    def verdicts(self, segments: Segments) -> Verdicts:
         target = segments.pairs.target
         matrices = describe_segments(segments, self.knowledge)
         recalled = self.history.matrices(Slots.of(segments.pairs, matrices.places))
         rows = _Rows.of(matrices, recalled, target)
-        confidences = self.calibration.probabilities(
-            _word_values(self.word_trees.predict(rows.units), target)
-        )
-        base, summary = _summarise(confidences, rows.segments, target)
-        return confidences, base + self.segment_trees.predict(summary)
+        log_odds = target.word_minima(self.word_trees.predict(rows.units))
+        base, summary = _summarise(self.calibration.probabilities(log_odds), rows.segments, target)
+        return Verdicts(log_odds, base + self.segment_trees.predict(summary))
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the arrays, and return what else `load` needs."""
@@ -73,7 +73,14 @@ class DefaultScorer:
 
     @classmethod
     def train(cls, material: Material, random: np.random.Generator, jobs: int | None) -> "DefaultScorer":
-        examples, whole = _with_omissions(material.examples, random)
+        return cls.cross_validate(material, random, jobs)[0]
+
+    @classmethod
+    def cross_validate(
+        cls, material: Material, random: np.random.Generator, jobs: int | None
+    ) -> tuple["DefaultScorer", Examples, Verdicts]:
+        """The scorer, the examples with any labels it guessed, and their cross-validated verdicts."""
+        examples, whole = with_omissions(material.examples, random)
         target = examples.segments.pairs.target
         knowledge, matrices = _cross_fit_knowledge(material._replace(examples=examples), jobs)
         if material.guessed_labels:
@@ -85,18 +92,16 @@ class DefaultScorer:
         word_trees, log_odds = fit_trees(
             rows.units, examples.ok, examples.folds[segment], settings, jobs, whole[segment]
         )
-        values, ok, real = (
-            _word_values(log_odds, target),
-            examples.word_labels(),
-            whole[segment[target.starts_word]],
-        )
-        calibration = Calibration.fit(values[real], ok[real])
+        values, real = target.word_minima(log_odds), whole[segment[target.starts_word]]
+        calibration = Calibration.fit(values[real], examples.word_labels()[real])
         confidences = calibration.probabilities(values)
-        threshold = Curve.of(confidences[real], ok[real]).best_mcc_threshold()
         base, summary = _summarise(confidences, rows.segments, target)
         settings = _SEGMENT_TREES | {"min_samples_leaf": int(np.clip(len(base) // 100, 5, 30))}
-        segment_trees, _ = fit_trees(summary, examples.scores - base, examples.folds, settings, jobs)
-        return cls(knowledge, history, word_trees, segment_trees, calibration, threshold)
+        segment_trees, changes = fit_trees(summary, examples.scores - base, examples.folds, settings, jobs)
+        scorer = cls(
+            knowledge, history, word_trees, segment_trees, calibration, best_threshold(confidences[real])
+        )
+        return scorer, examples.take(np.flatnonzero(whole)), Verdicts(values[real], (base + changes)[whole])
 
 
 class _Rows(NamedTuple):
@@ -109,11 +114,6 @@ class _Rows(NamedTuple):
         parts = [matrices.units, recalled[0], np.repeat(segments, target.rows.lengths(), axis=0)]
         units = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), np.float32)
         return cls(np.concatenate(parts, axis=1, out=units), segments)
-
-
-def _word_values(log_odds: np.ndarray, target: Text) -> np.ndarray:
-    """A word of several units is as doubtful as its worst."""
-    return np.minimum.reduceat(log_odds, np.flatnonzero(target.starts_word))
 
 
 def _summarise(confidences: np.ndarray, features: np.ndarray, target: Text) -> tuple[np.ndarray, np.ndarray]:
@@ -130,28 +130,6 @@ def _summarise(confidences: np.ndarray, features: np.ndarray, target: Text) -> t
         means(np.log(confidences + 1e-3), words),
     ]
     return mean, np.column_stack([*columns, features]).astype(np.float32)
-
-
-def _with_omissions(examples: Examples, random: np.random.Generator) -> tuple[Examples, np.ndarray]:
-    """Add copies that lack a stretch of words and score less in step; mark which examples are whole.
-
-    Labelled data holds few large omissions, and trees know nothing beyond what they have met.
-    """
-    target, size = examples.segments.pairs.target, len(examples.scores)
-    count = min(max(round(_OMISSION_SHARE * size), _LEAST_OMISSIONS), size)
-    copies = np.ones(size, np.int64)
-    copies[random.choice(size, count, replace=False)] += 1
-    segments = np.repeat(np.arange(size), copies)
-    whole = np.diff(segments, prepend=-1) > 0
-    places = target.places(segments)
-    words = target.words().lengths()[segments]
-    lost = np.where(whole, 0, (words * random.uniform(0.2, 0.95, len(words))).astype(np.int64))
-    start = np.where(random.random(len(words)) < 0.5, words - lost, random.integers(0, words - lost + 1))
-    row = places.row_of_values()
-    position = target.word_of_units()[places.values] - target.words().offsets[segments][row] - start[row]
-    kept: Ragged = places.where((position < 0) | (position >= lost[row]))
-    enlarged = examples.take(segments, kept)
-    return enlarged._replace(scores=enlarged.scores * (1 - lost / words)), whole
 
 
 def _guessed(

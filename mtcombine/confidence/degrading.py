@@ -1,26 +1,22 @@
 """Training examples made by putting errors into good translations (Raybaud et al., section 3.2)."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.alignment.bilingual import TranslationTable, best_links, train_table
 from mtcombine.confidence import mistakes
+from mtcombine.confidence.bitext import Corpus, Side, clean_corpus, link_words
 from mtcombine.confidence.labels import levenshtein_labels
-from mtcombine.confidence.units import number_lines
-from mtcombine.formats.alignments import Links, check_links
+from mtcombine.formats.alignments import Links
 from mtcombine.formats.tags import format_tags
 from mtcombine.metrics.bleu import ORDER, bleu, bleu_statistics
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.progress import notice
-from mtcombine.runtime.ragged import Ragged, Vocabulary, offsets_of
+from mtcombine.runtime.ragged import Ragged
 from mtcombine.text.segments import clean_parallel
 from mtcombine.text.synonyms import load_wordnet, wordnet_advice
-
-Corpus = tuple[Sequence[str], Sequence[str]]
 
 PAPER_BLEU = 47.0
 _BISECTIONS = 14
@@ -39,25 +35,6 @@ class Degraded:
     error_rate: float
     errors: dict[str, int]
     wordnet: bool  # Whether synonyms were kept from standing as errors.
-
-
-class _Side(NamedTuple):
-    """One language's text, with the segments to degrade first and the corpus after them."""
-
-    rows: Ragged  # Numbers in `words`.
-    words: Vocabulary
-    lowered: Vocabulary
-    lower: np.ndarray  # The number in `lowered` of each of `words`.
-
-    @classmethod
-    def of(cls, lines: Iterable[str], tokenized: bool) -> "_Side":
-        rows, words = number_lines(lines, tokenized)
-        lowered = Vocabulary()
-        return cls(rows, words, lowered, lowered.number(map(str.lower, words)))
-
-    def lowered_rows(self, size: int | None = None) -> Ragged:
-        rows = self.rows if size is None else self.rows.take(np.arange(size))
-        return Ragged(self.lower[rows.values], rows.offsets)
 
 
 def degrade(
@@ -84,9 +61,9 @@ def degrade(
     if not any(map(all, zip(sources, references, strict=True))):
         raise MtcombineError("there is nothing to degrade; give source segments and their translations")
     more_sources, more_targets = clean_corpus(corpus) if corpus else ((), ())
-    source = _Side.of(itertools.chain(sources, more_sources), tokenized)
-    target = _Side.of(itertools.chain(references, more_targets), tokenized)
-    table, linked = _translations(source, target, len(sources), alignments, lexicon)
+    source = Side.of(itertools.chain(sources, more_sources), tokenized)
+    target = Side.of(itertools.chain(references, more_targets), tokenized)
+    table, linked = link_words(source, target, len(sources), alignments, lexicon)
     if (wordnet := load_wordnet(lang)) is None:
         notice(f"a synonym may be counted as an error, since there is no WordNet: {wordnet_advice(lang)}")
     random, words = np.random.default_rng(seed), list(target.lowered)
@@ -101,69 +78,7 @@ def degrade(
     return _finish(plan, _find_kinds(plan, target_bleu), list(target.words), wordnet is not None)
 
 
-def clean_corpus(corpus: Corpus) -> tuple[list[str], list[str]]:
-    """The pairs that have text on both sides."""
-    sources, targets = clean_parallel({"the corpus' source": corpus[0], "its target": corpus[1]}).values()
-    whole = list(map(all, zip(sources, targets, strict=True)))
-    if not all(whole):
-        notice(f"skipped {whole.count(False):,} of {len(whole):,} corpus pairs for an empty side")
-    return list(itertools.compress(sources, whole)), list(itertools.compress(targets, whole))
-
-
-def _translations(
-    source: _Side,
-    target: _Side,
-    size: int,
-    alignments: Sequence[Links] | None,
-    lexicon: Sequence[tuple[str, str, float]] | None,
-) -> tuple[TranslationTable, np.ndarray]:
-    """The table, and the source word linked to each word of the first `size` segments, or -1."""
-    if lexicon is None:
-        table = train_table(
-            source.lowered_rows(), target.lowered_rows(), len(source.lowered), len(target.lowered)
-        )
-    else:
-        table = _table_of(lexicon, source.lowered, target.lowered)
-    sources, targets = source.lowered_rows(size), target.lowered_rows(size)
-    links = (
-        best_links(table, sources, targets) if alignments is None else _links_of(alignments, sources, targets)
-    )
-    places = np.where(links < 0, 0, sources.offsets[targets.row_of_values()] + links)
-    return table, np.where(links < 0, -1, sources.values[places])
-
-
-def _table_of(
-    lexicon: Sequence[tuple[str, str, float]], sources: Vocabulary, targets: Vocabulary
-) -> TranslationTable:
-    entries = sorted(
-        (sources[source.lower()], targets[target.lower()], probability)
-        for source, target, probability in lexicon
-        if source.lower() in sources
-    )
-    if not entries:
-        raise MtcombineError("the lexicon has none of the source's words; give lex.f2e, not lex.e2f")
-    given, words, probabilities = zip(*entries, strict=True)
-    offsets = offsets_of(np.bincount(given, minlength=len(sources)))
-    unaligned = np.full(len(targets), 1 / len(targets), np.float32)
-    return TranslationTable(
-        offsets, np.array(words, np.int32), np.array(probabilities, np.float32), unaligned
-    )
-
-
-def _links_of(alignments: Sequence[Links], sources: Ragged, targets: Ragged) -> np.ndarray:
-    if len(alignments) != sources.size:
-        raise MtcombineError(
-            f"there are {len(alignments)} alignments for {sources.size} segments; give one each"
-        )
-    found = np.full(len(targets.values), -1, np.int32)
-    for index, links in enumerate(alignments):
-        check_links(links, len(sources.row(index)), len(targets.row(index)), f"alignment {index + 1}")
-        for source, target in links:
-            found[targets.offsets[index] + target] = source
-    return found
-
-
-def _recased(replacements: np.ndarray, originals: np.ndarray, target: _Side) -> np.ndarray:
+def _recased(replacements: np.ndarray, originals: np.ndarray, target: Side) -> np.ndarray:
     """Spell replacements as the text most often does, with a capital where the original has one."""
     words = list(target.words)
     counts = np.bincount(target.rows.values, minlength=len(words))

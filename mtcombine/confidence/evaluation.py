@@ -2,58 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.confidence.labels import Origin, check_counts, read_scores, read_tags
+from mtcombine.confidence.curves import Curve, f_measure, matthews
+from mtcombine.confidence.labels import read_post_edits, read_scores, read_tags
+from mtcombine.confidence.origin import Origin, check_counts
 from mtcombine.formats.details import Record
 from mtcombine.runtime.errors import MtcombineError
 
 _CALIBRATION_BINS = 10
-
-
-class Curve(NamedTuple):
-    """What accepting the words at or above each threshold gives, from the lowest threshold up."""
-
-    thresholds: np.ndarray
-    car: np.ndarray  # Correct acceptance rate: the share of OK words that are accepted.
-    crr: np.ndarray  # Correct rejection rate: the share of BAD words that are rejected.
-    ok_share: float
-
-    @classmethod
-    def of(cls, confidences: np.ndarray, ok: np.ndarray) -> "Curve":
-        levels, level_of = np.unique(confidences, return_inverse=True)
-        rejected_ok, rejected_bad = (
-            np.cumsum(np.bincount(level_of + 1, kind, len(levels) + 1)) for kind in (ok, ~ok)
-        )
-        thresholds = np.concatenate([levels[:1], (levels[:-1] + levels[1:]) / 2, [np.inf]])
-        return cls(thresholds, 1 - rejected_ok / ok.sum(), rejected_bad / (~ok).sum(), float(ok.mean()))
-
-    def f(self) -> np.ndarray:
-        return f_measure(self.car, self.crr)
-
-    def mcc(self) -> np.ndarray:
-        return _mcc(self.car, self.crr, self.ok_share)
-
-    def best_f_threshold(self) -> float:
-        return float(self.thresholds[self.f()[:-1].argmax()])
-
-    def best_mcc_threshold(self) -> float:
-        return float(self.thresholds[self.mcc()[:-1].argmax()])
-
-    def auc(self) -> float:
-        return float(np.trapezoid(self.car, self.crr))
-
-
-def f_measure(car: np.ndarray, crr: np.ndarray) -> np.ndarray:
-    """The harmonic mean of CAR and CRR, as Raybaud et al. define F."""
-    return 2 * car * crr / np.maximum(car + crr, 1e-12)
-
-
-def _mcc(car: np.ndarray, crr: np.ndarray, ok_share: float) -> np.ndarray:
-    accepted = ok_share * car + (1 - ok_share) * (1 - crr)
-    return (car + crr - 1) * np.sqrt(ok_share * (1 - ok_share) / np.maximum(accepted * (1 - accepted), 1e-12))
 
 
 @dataclass(frozen=True)
@@ -90,29 +48,43 @@ def evaluate(
     records: Sequence[Record],
     *,
     tags: Sequence[str] | None = None,
+    post_edits: Sequence[str] | None = None,
     hter: Sequence[float | str] | None = None,
     scores: Sequence[float | str] | None = None,
     names: dict[str, str] | None = None,
 ) -> Evaluation:
-    """Compare records with lines of tags, and with HTER or other scores.
+    """Compare records with labels as `train` takes them: post-edits supply the tags or scores not given.
 
     `names` says what messages call each argument, such as `{"tags": "test.tags"}`.
     """
     origin = Origin(names or {})
-    check_counts(origin, records=records, tags=tags, hter=hter, scores=scores)
-    if not records or (tags is None and hter is None and scores is None):
-        raise MtcombineError("there is nothing to evaluate; give records, with --tags, --hter or --scores")
-    words = curve = segments = None
+    check_counts(origin, records=records, tags=tags, post_edits=post_edits, hter=hter, scores=scores)
+    if not records or all(lines is None for lines in (tags, post_edits, hter, scores)):
+        raise MtcombineError(
+            "there is nothing to evaluate; give records, with --tags, --post-edits, --hter or --scores"
+        )
+    ok, wanted = (None, None) if post_edits is None else _edit_labels(records, post_edits)
     if tags is not None:
         ok, _ = read_tags(tags, [len(record.words) for record in records], origin)
-        if ok.all() or not ok.any():
-            raise MtcombineError(f"{origin.name('tags')} holds tags of one kind only; it needs OK and BAD")
-        confidences = np.array([word.confidence for record in records for word in record.words])
-        accepted = np.array([word.ok for record in records for word in record.words])
-        words, curve = word_results(confidences, accepted, ok), Curve.of(confidences, ok)
-    if (wanted := read_scores(hter, scores, origin)) is not None:
-        segments = segment_results(np.array([record.score for record in records]), wanted)
-    return Evaluation(words, segments, curve)
+    if hter is not None or scores is not None:
+        wanted = read_scores(hter, scores, origin)
+    found = np.array([record.score for record in records])
+    segments = None if wanted is None else segment_results(found, wanted)
+    if ok is None:
+        return Evaluation(None, segments, None)
+    if ok.all() or not ok.any():
+        name = origin.name("post_edits" if tags is None else "tags")
+        raise MtcombineError(f"{name} gives tags of one kind only; it needs OK and BAD")
+    confidences = np.array([word.confidence for record in records for word in record.words])
+    accepted = np.array([word.ok for record in records for word in record.words])
+    return Evaluation(word_results(confidences, accepted, ok), segments, Curve.of(confidences, ok))
+
+
+def _edit_labels(records: Sequence[Record], post_edits: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The post-edits are cut into words as the records were."""
+    words = [[word.text for word in record.words] for record in records]
+    tokenized = words == [record.text.split() for record in records]
+    return read_post_edits(post_edits, words, tokenized)
 
 
 def word_results(confidences: np.ndarray, accepted: np.ndarray, ok: np.ndarray) -> WordResults:
@@ -123,7 +95,7 @@ def word_results(confidences: np.ndarray, accepted: np.ndarray, ok: np.ndarray) 
         car=float(car),
         crr=float(crr),
         f=float(f_measure(car, crr)),
-        mcc=float(_mcc(car, crr, curve.ok_share)),
+        mcc=float(matthews(car, crr, curve.ok_share)),
         best_f=float(curve.f().max()),
         best_f_threshold=curve.best_f_threshold(),
         auc=curve.auc(),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.confidence.labels import Origin, check_counts
+from mtcombine.confidence.origin import Origin, check_counts
 from mtcombine.confidence.subwords import logprob_columns
 from mtcombine.confidence.units import Pairs, text_of_lines, text_of_words
 from mtcombine.formats.tags import parse_numbers
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 
 class Segments(NamedTuple):
-    """Whatever else is known of a unit or a segment, an encoder's output too, is a column here."""
+    """Whatever else is known of a unit or a segment is a column here."""
 
     pairs: Pairs
     unit_columns: np.ndarray  # float32 [target units, any]
@@ -49,6 +49,10 @@ class Segments(NamedTuple):
         places = self.pairs.target.places(segments) if places is None else places
         pairs = Pairs(self.pairs.source.take(segments), self.pairs.target.at(places))
         return Segments(pairs, self.unit_columns[places.values], self.segment_columns[segments])
+
+    def columns_of_units(self) -> np.ndarray:
+        """Each unit's columns, then its segment's."""
+        return np.hstack([self.unit_columns, self.segment_columns[self.pairs.target.rows.row_of_values()]])
 
 
 def find_layout(evidence: Evidence, words: Sequence[Sequence[str]], origin: Origin) -> Layout:

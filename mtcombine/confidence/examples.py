@@ -40,6 +40,7 @@ class Material(NamedTuple):
     corpus: Pairs | None  # Shares no segment with the examples, so one model of it serves them all.
     pool: Pairs | None  # Holds the examples' references, so each fold needs its own model.
     guessed_labels: bool  # The labels only fit the scores, and a preset should place them better.
+    rated: bool  # The scores are ratings, and not counted from edits.
     lang: str | None
 
 

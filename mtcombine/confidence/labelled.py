@@ -6,17 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcombine.confidence.labels import (
-    Origin,
-    check_counts,
-    edit_scores,
-    levenshtein_labels,
+    read_post_edits,
     read_scores,
     read_tags,
 )
-from mtcombine.confidence.units import split_words
+from mtcombine.confidence.origin import Origin, check_counts
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.ragged import Vocabulary
-from mtcombine.text.segments import clean_segments
 
 LEAST_SEGMENTS = 40
 _LEAST_WITH_EACH_LABEL = 5
@@ -45,10 +40,9 @@ class Labelled(NamedTuple):
         if self.tags is not None:
             ok, shares = read_tags(self.tags, list(map(len, words)), origin)
         if self.post_edits is not None:
-            edited = [split_words(text, tokenized) for text in clean_segments(self.post_edits, "post_edits")]
-            before, after = map(Vocabulary().encode, (words, edited))
-            ok = levenshtein_labels(before, after) if ok is None else ok
-            scores = edit_scores(before, after) if scores is None else scores
+            unchanged, unedited_share = read_post_edits(self.post_edits, words, tokenized)
+            ok = unchanged if ok is None else ok
+            scores = unedited_share if scores is None else scores
         scores = shares if scores is None else scores
         assert scores is not None
         return ok, scores

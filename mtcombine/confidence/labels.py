@@ -1,7 +1,6 @@
 """Word labels and segment scores: read from the user's lines, or derived from references."""
 
-from collections.abc import Mapping, Sequence, Sized
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,39 +8,15 @@ from mtcombine.alignment.edits import MATCH
 from mtcombine.alignment.lexicon import Lexicon
 from mtcombine.alignment.ter import edit_counts
 from mtcombine.alignment.terp import Costs, align
+from mtcombine.confidence.origin import Origin
+from mtcombine.confidence.units import split_words
 from mtcombine.formats.tags import parse_score, parse_tags, split_gaps
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.ragged import Ragged, concatenate
+from mtcombine.runtime.ragged import Ragged, Vocabulary, concatenate
+from mtcombine.text.segments import clean_segments
 
 _LEVENSHTEIN = Costs(insertion=1, deletion=1, substitution=1)
 _HIGHEST_HTER = 10  # An edit rate passes 1 now and then, but values like this are percentages.
-
-
-class Origin(NamedTuple):
-    """Where arguments came from, for messages."""
-
-    names: Mapping[str, str]  # The file behind an argument.
-    ids: Sequence[str] | None = None
-
-    def name(self, argument: str) -> str:
-        return self.names.get(argument, argument)
-
-    def line(self, argument: str, index: int) -> str:
-        return f"{self.name(argument)}, line {self.ids[index] if self.ids else index + 1}"
-
-
-def check_counts(origin: Origin, **arguments: Sized | None) -> None:
-    """Refuse arguments that are not lists with as many items as the first."""
-    given = {origin.name(name): items for name, items in arguments.items() if items is not None}
-    first = next(iter(given))
-    for name, items in given.items():
-        if isinstance(items, str):
-            raise MtcombineError(f"{name} must be a list with an item for each segment, not a string")
-        if len(items) != len(given[first]):
-            raise MtcombineError(
-                f"unequal line counts: {first} has {len(given[first])}, but {name} has {len(items)}; "
-                "give one line a segment in each"
-            )
 
 
 def read_tags(lines: Sequence[str], lengths: Sequence[int], origin: Origin) -> tuple[np.ndarray, np.ndarray]:
@@ -84,6 +59,15 @@ def _numbers(lines: Sequence[float | str], argument: str, origin: Origin) -> np.
     )
 
 
+def read_post_edits(
+    post_edits: Sequence[str], words: Sequence[Sequence[str]], tokenized: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each of the translations' `words` was left alone, and each segment's 1 - HTER."""
+    edited = [split_words(text, tokenized) for text in clean_segments(post_edits, "post_edits")]
+    before, after = map(Vocabulary().encode, (words, edited))
+    return levenshtein_labels(before, after), _edit_scores(before, after)
+
+
 def levenshtein_labels(translations: Ragged, references: Ragged) -> np.ndarray:
     """Whether each word of `translations` is aligned to the same word of its reference."""
     sentences, pairs = _paired(translations, references)
@@ -97,7 +81,7 @@ def levenshtein_labels(translations: Ragged, references: Ragged) -> np.ndarray:
     return ok
 
 
-def edit_scores(translations: Ragged, references: Ragged) -> np.ndarray:
+def _edit_scores(translations: Ragged, references: Ragged) -> np.ndarray:
     """1 - HTER for each segment, at least 0."""
     edits = edit_counts(*_paired(translations, references))
     return 1 - np.minimum(edits / np.maximum(references.lengths(), 1), 1)

@@ -12,8 +12,9 @@ import numpy as np
 from mtcombine.confidence.calibration import Adjustment
 from mtcombine.confidence.copies import score_ceilings
 from mtcombine.confidence.default import DefaultScorer
+from mtcombine.confidence.encoded import EncoderScorer
 from mtcombine.confidence.evidence import Evidence, Layout, NumberLines, build_segments, check_given
-from mtcombine.confidence.labels import Origin, check_counts
+from mtcombine.confidence.origin import Origin, check_counts
 from mtcombine.confidence.paper import PaperScorer
 from mtcombine.confidence.units import word_pieces
 from mtcombine.formats.details import Record, Word, source_hash
@@ -33,7 +34,7 @@ _DECIMALS = 6
 
 @dataclass(frozen=True, eq=False)
 class ConfidenceModel:
-    scorer: DefaultScorer | PaperScorer
+    scorer: DefaultScorer | EncoderScorer | PaperScorer
     lang: str | None
     layout: Layout
     trained_with: dict[str, Any]  # The preset, the kinds and amounts of data, and any use of WordNet.
@@ -144,7 +145,8 @@ class ConfidenceModel:
                     "upgrade, or train the model again"
                 )
             trained_with = description["trained_with"]
-            scorer = PRESETS[trained_with["preset"]].load(Path(path), description["settings"])
+            kind = EncoderScorer if "encoder" in trained_with else PRESETS[trained_with["preset"]]
+            scorer = kind.load(Path(path), description["settings"])
             adjustment = description["adjustment"] and Adjustment.from_json(description["adjustment"])
             layout = Layout(**description["takes"])
             check_fields(layout)

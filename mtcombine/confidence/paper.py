@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcombine.confidence.calibration import Calibration
-from mtcombine.confidence.evaluation import Curve
+from mtcombine.confidence.curves import Curve
 from mtcombine.confidence.evidence import Segments
 from mtcombine.confidence.examples import Material, cross_fit
 from mtcombine.confidence.guessing import place_labels

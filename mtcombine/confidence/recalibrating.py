@@ -8,8 +8,8 @@ import numpy as np
 
 from mtcombine.confidence.calibration import Adjustment
 from mtcombine.confidence.labelled import Labelled, check_labels, check_size
-from mtcombine.confidence.labels import Origin
 from mtcombine.confidence.model import ConfidenceModel
+from mtcombine.confidence.origin import Origin
 from mtcombine.runtime.errors import MtcombineError
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtcombine.confidence.labels import Origin
+from mtcombine.confidence.origin import Origin
 from mtcombine.confidence.units import Text, plain_spelling
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.ragged import Ragged, offsets_of, spans

@@ -5,24 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from mtcombine.confidence.columns import means
-from mtcombine.confidence.degrading import PAPER_BLEU, Corpus, clean_corpus, degrade
-from mtcombine.confidence.evidence import Evidence, Layout, NumberLines, build_segments, find_layout
-from mtcombine.confidence.examples import Examples, Material, assign_folds, marks_of, unseen
-from mtcombine.confidence.guessing import draw_labels
-from mtcombine.confidence.labelled import LEAST_SEGMENTS, Labelled, check_labels, check_size
-from mtcombine.confidence.labels import (
-    Origin,
-)
+from mtcombine.confidence.bitext import Corpus, clean_corpus
+from mtcombine.confidence.degrading import PAPER_BLEU, degrade
+from mtcombine.confidence.encoded import EncoderPlan, EncoderScorer
+from mtcombine.confidence.evidence import Evidence, NumberLines
+from mtcombine.confidence.examples import Material
+from mtcombine.confidence.labelled import Labelled, check_labels, check_size
 from mtcombine.confidence.model import PRESETS, ConfidenceModel
-from mtcombine.confidence.units import Pairs, split_words, text_of_lines
+from mtcombine.confidence.origin import Origin
+from mtcombine.confidence.preparing import divide_corpus, in_fold_order, read_examples
+from mtcombine.confidence.units import Pairs, text_of_lines
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.progress import notice
-from mtcombine.text.segments import clean_parallel, clean_segments
+from mtcombine.text.segments import clean_parallel
 
 _MOST_DEGRADED = 20_000
-_MOST_UNITS = 800_000  # Trees gain little from more, and take memory in step.
-_LARGE_CORPUS = 3  # At so many times the labelled segments, a corpus is too slow to learn for each fold.
 _REALISTIC_BLEU = 55.0
 
 
@@ -42,6 +38,8 @@ def train(
     word_features: NumberLines | None = None,
     segment_features: NumberLines | None = None,
     preset: str = "default",
+    encoder: str | None = None,
+    tune_layers: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     names: dict[str, str] | None = None,
@@ -50,11 +48,15 @@ def train(
 
     `tags` are lines of OK and BAD, with or without gaps. `lang` is the target language. `names` says
     what messages call each argument, such as `{"tags": "train.tags"}`.
+
+    `encoder` is a folder or a name on the Hugging Face hub, and needs the `encoder` extra. Of its layers
+    in use, the top `tune_layers` are fine-tuned: by default all, and with 0 none.
     """
     labels = {"tags": tags, "post_edits": post_edits, "hter": hter, "scores": scores}
     given = [name for name, lines in labels.items() if lines is not None]
     evidence = Evidence(subwords, logprobs, word_features, segment_features)
     _check_request(preset, corpus, sources, translations, given, evidence)
+    plan = _plan_encoder(encoder, tune_layers, preset)
     origin, random = Origin(names or {}), np.random.default_rng(seed)
     corpus = None if corpus is None else clean_corpus(corpus)
     record: dict[str, Any] = {"preset": preset, "labels": given or ["degraded corpus"], "seed": seed}
@@ -65,15 +67,26 @@ def train(
         assert corpus is not None
         labelled, record["wordnet"] = _degrade_sample(corpus, lang, tokenized, preset, random)
         tokenized = True
-    examples, references, layout = _read_examples(labelled, tokenized, evidence, origin, random)
+    examples, references, layout = read_examples(labelled, tokenized, evidence, origin, random)
     guessed = labelled.tags is None and labelled.post_edits is None
     segment = examples.segments.pairs.target.rows.row_of_values()
     check_labels(examples.ok, examples.marks[segment, 0], origin.name(given[0] if given else "corpus"))
     pairs = None if corpus is None else Pairs(*map(text_of_lines, corpus))
-    general, pool = _divide(pairs, examples, references, post_edits is not None)
-    material = Material(_in_fold_order(examples, random), general, pool, guessed, lang)
+    general, pool = divide_corpus(pairs, examples, references, post_edits is not None)
+    material = Material(in_fold_order(examples, random), general, pool, guessed, scores is not None, lang)
     record |= {"segments": len(examples.scores), "corpus_pairs": pairs.size if pairs else 0}
-    return ConfidenceModel(PRESETS[preset].train(material, random, jobs), lang, layout, record)
+    if plan is None:
+        return ConfidenceModel(PRESETS[preset].train(material, random, jobs), lang, layout, record)
+    scorer = EncoderScorer.train(material, plan, random, jobs)
+    return ConfidenceModel(scorer, lang, layout, record | {"encoder": encoder})
+
+
+def _plan_encoder(name: str | None, tune_layers: int | None, preset: str) -> EncoderPlan | None:
+    if name is None and tune_layers is not None:
+        raise MtcombineError("--tune-layers counts the layers of an encoder; name one with --encoder")
+    if name is not None and preset == "paper":
+        raise MtcombineError("the paper preset has its five measures only; use the default with --encoder")
+    return None if name is None else EncoderPlan.of(name, tune_layers)
 
 
 def _check_request(
@@ -120,53 +133,3 @@ def _degrade_sample(
     return Labelled(
         sources, degraded.translations, degraded.tags, degraded.references, None, scores
     ), degraded.wordnet
-
-
-def _read_examples(
-    labelled: Labelled, tokenized: bool, evidence: Evidence, origin: Origin, random: np.random.Generator
-) -> tuple[Examples, Pairs, Layout]:
-    """The examples that have text, and their references. Without post-edits, translations stand in."""
-    words = [split_words(text, tokenized) for text in labelled.translations]
-    word_ok, scores = labelled.read(words, tokenized, origin)
-    layout = find_layout(evidence, words, origin)
-    segments = build_segments(labelled.sources, words, evidence, layout, origin)
-    references = segments.pairs
-    if labelled.post_edits is not None:
-        references = references._replace(
-            target=text_of_lines(clean_segments(labelled.post_edits, "post_edits"))
-        )
-    kept = np.intersect1d(segments.pairs.with_text(), references.with_text())
-    if len(kept) < len(words):
-        notice(f"skipped {len(words) - len(kept):,} of {len(words):,} labelled segments for an empty side")
-    check_size(len(kept), origin.name("translations"))
-    if word_ok is None:
-        word_ok = draw_labels(segments.pairs.target.words().lengths(), scores, random)
-    ok = word_ok[segments.pairs.target.word_of_units()]
-    examples = Examples(segments, ok, scores, marks_of(references), np.zeros(len(words))).take(kept)
-    folds = assign_folds(
-        examples.marks[:, 0], means(examples.ok, examples.segments.pairs.target.rows), random
-    )
-    return examples._replace(folds=folds), references.take(kept), layout
-
-
-def _divide(
-    corpus: Pairs | None, examples: Examples, references: Pairs, edited: bool
-) -> tuple[Pairs | None, Pairs | None]:
-    """`Material.corpus` and `Material.pool`."""
-    if corpus is None or not corpus.size:
-        return None, references
-    apart = corpus.take(unseen(marks_of(corpus), examples.marks))
-    if apart.size >= _LARGE_CORPUS * len(examples.scores):
-        return apart, references if edited else None
-    if edited:
-        return None, apart.followed_by(references)
-    return None, corpus if corpus.size >= references.size else corpus.followed_by(references)
-
-
-def _in_fold_order(examples: Examples, random: np.random.Generator) -> Examples:
-    shuffled = random.permutation(len(examples.scores))
-    sizes = np.cumsum(examples.segments.pairs.target.rows.lengths()[shuffled])
-    chosen = shuffled[: max(np.searchsorted(sizes, _MOST_UNITS), 10 * LEAST_SEGMENTS)]
-    if len(chosen) < len(shuffled):
-        notice(f"fitting the classifier to {len(chosen):,} of the {len(shuffled):,} labelled segments")
-    return examples.take(chosen[np.argsort(examples.folds[chosen], kind="stable")])

@@ -58,10 +58,11 @@ class Numbered(NamedTuple):
 
 
 class Text(NamedTuple):
-    """Segments as rows of numbers, which index `folded` and `descriptions`."""
+    """Segments as rows of numbers, which index the last three fields."""
 
     rows: Ragged
     starts_word: np.ndarray  # bool for each unit
+    spellings: list[str]
     folded: list[str]  # Each spelling without case or typography.
     descriptions: np.ndarray  # text.traits.DESCRIPTION
 
@@ -105,6 +106,7 @@ class Text(NamedTuple):
         return Text(
             concatenate([self.rows, moved]),
             np.concatenate([self.starts_word, other.starts_word]),
+            self.spellings + other.spellings,
             self.folded + other.folded,
             np.concatenate([self.descriptions, other.descriptions]),
         )
@@ -115,6 +117,15 @@ class Text(NamedTuple):
 
     def word_of_units(self) -> np.ndarray:
         return np.cumsum(self.starts_word) - 1
+
+    def word_minima(self, values: np.ndarray) -> np.ndarray:
+        """A word of several units is as doubtful as its worst."""
+        return np.minimum.reduceat(values, np.flatnonzero(self.starts_word))
+
+    def spelled(self) -> list[list[str]]:
+        """Each segment's units."""
+        units = [self.spellings[number] for number in self.rows.values.tolist()]
+        return [units[start:end] for start, end in itertools.pairwise(self.rows.offsets.tolist())]
 
 
 def _number_words(rows: Iterable[Sequence[str]]) -> tuple[Ragged, Vocabulary]:
@@ -151,7 +162,8 @@ def text_of_words(rows: Iterable[Sequence[str]]) -> Text:
     numbers, units, word_starts = _split_each(*_number_words(rows), _split_units)
     starts_word = np.zeros(len(numbers.values), np.bool_)
     starts_word[word_starts] = True
-    return Text(numbers, starts_word, list(map(_fold, units)), describe(list(units)))
+    spellings = list(units)
+    return Text(numbers, starts_word, spellings, list(map(_fold, units)), describe(spellings))
 
 
 def text_of_lines(lines: Iterable[str]) -> Text:

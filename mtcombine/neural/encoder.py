@@ -25,6 +25,7 @@ class Batch(NamedTuple):
     pieces: torch.Tensor  # [windows, length]
     types: torch.Tensor
     present: torch.Tensor  # False for padding.
+    in_source: torch.Tensor  # True up to where the sentence starts.
     covers: torch.Tensor  # float32 [windows, most words, length]: 1 where a piece is part of a word
     is_word: torch.Tensor  # [windows, most words]
     words: np.ndarray  # The number of each word that `is_word` marks.
@@ -93,6 +94,7 @@ class Encoder:
             pieces,
             types.clip(0, self._config.type_vocab_size - 1),
             places < np.array([[len(window.pieces)] for window in windows]),
+            places < np.array([[window.begin] for window in windows]),
             ((starts <= places) & (places < ends)).astype(np.float32),
             ends[:, :, 0] > 0,
         )

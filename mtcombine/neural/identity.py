@@ -27,7 +27,7 @@ def locate(name: str, revision: str | None = None) -> tuple[Path, str, str | Non
                     f"the encoder's folder {name} has no {file}; it needs {', '.join(FILES)}, which "
                     "`save_pretrained` of a model and of its tokenizer write"
                 )
-        return Path(name), str(Path(name).absolute()), None
+        return Path(name), str(Path(name).resolve()), None
     for file in FILES:
         folder = _download(name, file, revision).parent
         revision = folder.name

@@ -1,5 +1,6 @@
 """The two ways to get an encoder: by its name, or as the one that a stored model needs."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtcombine.neural.identity import Identity, fingerprint, locate
@@ -20,6 +21,11 @@ def load_encoder(name: str) -> "Encoder":
 def reload_encoder(identity: Identity) -> "Encoder":
     """The encoder that once had `identity`. One whose files have changed is refused."""
     kind = _encoder_class()
+    if identity.revision is None and not Path(identity.name).is_dir():
+        raise MtcombineError(
+            f"the model needs the encoder in {identity.name}, and there is no such folder; "
+            "put it back, or write its new place in the model's JSON file"
+        )
     folder, name, revision = locate(identity.name, identity.revision)
     if fingerprint(folder) != identity.fingerprint:
         raise MtcombineError(

@@ -27,6 +27,7 @@ class Window(NamedTuple):
     sentence: int
     pieces: np.ndarray
     types: np.ndarray  # For each piece, BERT's mark of the first or second text.
+    begin: int  # Where the sentence's pieces start, after any source.
     words: np.ndarray  # Those that it owns, counted through all the sentences.
     starts: np.ndarray  # Where in `pieces` each of those starts and ends.
     ends: np.ndarray
@@ -61,7 +62,7 @@ class Cutter:
                     shift = begin - shown[-1].start
                     last = np.maximum(np.minimum(ends[own], shown[-1].stop), starts[own] + 1)
                     windows.append(
-                        Window(index, ids, types, first_word + own, starts[own] + shift, last + shift)
+                        Window(index, ids, types, begin, first_word + own, starts[own] + shift, last + shift)
                     )
             first_word += len(words)
         return windows

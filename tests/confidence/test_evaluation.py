@@ -4,6 +4,7 @@ from scipy import stats
 from sklearn import metrics
 
 from mtcombine.confidence import evaluate
+from mtcombine.confidence.calibration import best_threshold
 from mtcombine.confidence.evaluation import calibration_error, segment_results, word_results
 from mtcombine.formats.details import Record, Word
 from mtcombine.runtime.errors import MtcombineError
@@ -44,3 +45,21 @@ def test_scores_of_any_scale_and_hter_point_the_same_way():
     assert evaluate(records, scores=["-3", "0", "3"]).segments.mse == 0
     with pytest.raises(MtcombineError, match="one kind only"):
         evaluate(records, tags=["OK", "OK", "BAD OK BAD"])
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_post_edits_give_tags_and_hter_in_the_records_own_words(model, tokenized):
+    records = model.predict(["Er kocht.", "Sie liest."], ["He cooks now.", "She reads."], tokenized=tokenized)
+    edits = ["He cooks today.", "She reads."]
+    tags, rate = (["OK OK BAD", "OK OK"], 1 / 3) if tokenized else (["OK OK BAD OK", "OK OK OK"], 1 / 4)
+    found, expected = evaluate(records, post_edits=edits), evaluate(records, tags=tags, hter=[rate, 0])
+    assert (found.words, found.segments) == (expected.words, expected.segments)
+    assert evaluate(records, post_edits=edits, hter=[0, 0]).segments.variance == 0
+
+
+def test_the_threshold_gives_the_best_mcc_where_confidences_are_true():
+    random = np.random.default_rng(0)
+    confidences = random.beta(4, 1, 20_000)
+    ok = random.random(20_000) < confidences
+    best = max(metrics.matthews_corrcoef(ok, confidences >= least) for least in np.arange(0.3, 1, 0.05))
+    assert metrics.matthews_corrcoef(ok, confidences >= best_threshold(confidences)) > best - 0.01

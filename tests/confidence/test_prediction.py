@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mtcombine.confidence import ConfidenceModel
 from mtcombine.confidence.copies import score_ceilings
 from mtcombine.confidence.evidence import Evidence, Layout, build_segments
-from mtcombine.confidence.labels import Origin
+from mtcombine.confidence.origin import Origin
 from mtcombine.confidence.units import Pairs, split_words, text_of_lines, text_of_words
 from mtcombine.formats.details import source_hash
 from mtcombine.runtime.errors import MtcombineError

@@ -1,4 +1,5 @@
 import pytest
+from encoders import use_precision
 
 from mtcombine import read_details, read_lines
 from mtcombine.confidence import ConfidenceModel
@@ -10,8 +11,11 @@ def numbers(records):
     ]
 
 
-@pytest.mark.parametrize("name", ["confidence-default-1", "confidence-paper-1"])
-def test_a_stored_model_gives_its_recorded_details(fixtures, name):
+@pytest.mark.parametrize("name", ["confidence-default-1", "confidence-paper-1", "confidence-encoder-1"])
+def test_a_stored_model_gives_its_recorded_details(fixtures, name, monkeypatch):
+    if "encoder" in name:
+        use_precision(monkeypatch, "float32")
+        monkeypatch.chdir(fixtures / "stored")  # The model names its encoder's folder from here.
     recorded = list(read_details(fixtures / "stored" / f"{name}.jsonl"))
     sources, translations = (read_lines(fixtures / f"confidence/test.{side}")[:5] for side in ("src", "mt"))
     records = ConfidenceModel.load(fixtures / "stored" / name).predict(sources, translations)
