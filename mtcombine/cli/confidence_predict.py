@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtcombine.cli import confidence_options as shared
@@ -10,7 +9,7 @@ from mtcombine.cli.options import add_workers, share
 from mtcombine.formats.lines import write_lines
 from mtcombine.formats.tags import format_tags
 from mtcombine.runtime.errors import MtcombineError
-from mtcombine.runtime.files import check_outputs
+from mtcombine.runtime.files import check_outputs, check_writable, is_stream
 
 if TYPE_CHECKING:
     from mtcombine.confidence.model import ConfidenceModel
@@ -44,12 +43,12 @@ def run(args: argparse.Namespace) -> None:
     inputs = shared.open_columns(files, args.src, args.encoding, model.lang)
     shared.require_source(inputs)
     extras = [args.tags_out, args.scores_out, args.hter_out]
-    if any(extras) and (
-        args.output == "-" or (Path(args.output).exists() and not Path(args.output).is_file())
-    ):
+    if any(extras) and is_stream(args.output):
         raise MtcombineError("WMT's files are made from the records; name a file for those with -o")
     own_files = model_files(args.model)
     check_outputs([args.output, *extras], [*inputs.paths, *own_files])
+    for extra in extras:
+        check_writable(extra)
     options = {"tokenized": args.tokenized, "threshold": args.threshold}
     run_streaming(
         functools.partial(_predict_rows, model, files, options),

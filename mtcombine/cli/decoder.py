@@ -50,7 +50,7 @@ def _run(arguments: list[str]) -> None:
 
     source = " ".join(config.sections.get("input-file", [STDIN]))
     models = [file.path for file in system.tables] + [file.path for file in system.languages]
-    check_outputs([system.nbest_path], [config.path, source if source != STDIN else "/dev/stdin", *models])
+    check_outputs([system.nbest_path], [config.path, source, *models])
     with open_output(system.nbest_path) if system.nbest_path else contextlib.nullcontext() as nbest_file:
         for batch in translate_batches(system, iterate_raw_lines(source)):
             if nbest_file:

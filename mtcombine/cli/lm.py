@@ -5,7 +5,7 @@ import argparse
 from mtcombine.cli.options import add_encoding, positive_integer
 from mtcombine.formats.lines import iterate_raw_lines
 from mtcombine.formats.paths import format_of
-from mtcombine.runtime.files import check_outputs
+from mtcombine.runtime.files import check_outputs, check_writable
 from mtcombine.runtime.progress import notice, progress
 
 
@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from mtcombine.lm.corpus import estimate_text
 
     check_outputs([args.output], [args.text])
+    check_writable(args.output)
     if format_of(args.text) != "lines":
         notice(f"lm reads {args.text} as plain lines, markup and all; save one language's text to a file")
     lines = progress(iterate_raw_lines(args.text, args.encoding), "reading")

@@ -31,8 +31,7 @@ def run(args: argparse.Namespace) -> None:
             "or use `combine --decoder moses`"
         )
     read_manifest(args.export)
-    decoded = "/dev/stdin" if args.decoded == STDIN else args.decoded
-    check_outputs([args.output], [decoded, args.config, *earlier_files(args.export)])
+    check_outputs([args.output], [args.decoded, args.config, *earlier_files(args.export)])
     lines = iterate_raw_lines(args.decoded)
     texts = restore(args.export, lines, config=args.config, jobs=args.jobs, origin=shown(args.decoded))
     write_lines(args.output, texts)

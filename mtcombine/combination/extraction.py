@@ -6,8 +6,7 @@ import numpy as np
 
 from mtcombine.alignment.edits import SUBSTITUTION
 from mtcombine.alignment.terp import Alignments
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.kernels import int64, kernel, leaf
 from mtcombine.runtime.ragged import offsets_of
 
 LONGEST_PHRASE = 7

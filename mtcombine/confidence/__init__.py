@@ -1,27 +1,5 @@
 """Confidence in one engine's words and segments, with no reference. docs/confidence.md is the manual."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from mtcombine.runtime.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from mtcombine.confidence.degrading import degrade
-    from mtcombine.confidence.evaluation import evaluate
-    from mtcombine.confidence.model import ConfidenceModel
-    from mtcombine.confidence.recalibrating import calibrate
-    from mtcombine.confidence.reranking import rerank
-    from mtcombine.confidence.training import train
-
-__all__ = ["ConfidenceModel", "calibrate", "degrade", "evaluate", "rerank", "train"]
-
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "ConfidenceModel": "model",
-        "calibrate": "recalibrating",
-        "degrade": "degrading",
-        "evaluate": "evaluation",
-        "rerank": "reranking",
-        "train": "training",
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

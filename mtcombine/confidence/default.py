@@ -62,6 +62,8 @@ class DefaultScorer:
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> "DefaultScorer":
+        if settings["knowledge"] < 1:
+            raise ValueError("it names no knowledge")
         return cls(
             [Knowledge.load(folder, f"knowledge{number}") for number in range(settings["knowledge"])],
             History.load(folder / "history.npz"),

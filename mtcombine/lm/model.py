@@ -89,7 +89,7 @@ class LanguageModel:
                 numbers = [int(archive[name]) for name in NgramTable._fields[2:]]
                 table = NgramTable._make([archive["arcs"], archive["states"], *numbers])
                 vocabulary = Interner._make(archive[f"words_{name}"] for name in Interner._fields)
-                counts = tuple(archive["counts"].tolist())
+                counts = tuple(map(int, archive["counts"].tolist()))
             _check_table(table)
             if not is_sound(vocabulary) or vocabulary.count[0] > table.word_count:
                 raise ValueError("wrong words")

@@ -6,8 +6,6 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from mtcombine.runtime.kernels import inlined, int64  # noqa: F401
-
 _intrinsic: Any = extending.intrinsic
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 

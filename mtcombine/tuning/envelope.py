@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.intrinsics import int64
-from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.kernels import int64, kernel, leaf
 
 
 class Envelope(NamedTuple):

@@ -39,6 +39,7 @@ def test_a_damaged_model_is_named(empty, capsys, folder, marker, command):
     [
         ("unknown_word", lambda word: word + 2**40),
         ("end_word", lambda word: word - 1000),
+        ("counts", lambda counts: counts[None]),
         ("words_slots", lambda slots: slots[:-1]),
         ("words_text", lambda text: text.astype(float)),
         ("states", lambda states: np.full_like(states, states[-1])),  # Backing off goes round in a circle.
@@ -66,4 +67,20 @@ def test_edited_settings_are_refused(empty, capsys, file, edit):
     path = Path(shutil.copytree("export", "out/copy"), file)
     path.write_text(json.dumps(json.loads(path.read_text()) | edit))
     assert run("restore out/copy decoded") == 1
+    assert "is damaged" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("file", "part", "edit", "command"),
+    [
+        ("export/model/combination.json", "preset", {"method": ""}, f"combine {SYSTEMS}"),
+        ("export/model/combination.json", "preset", {"distortion_limit": 10**30}, f"combine {SYSTEMS}"),
+        ("confidence/confidence.json", "settings", {"knowledge": -1}, f"confidence predict {LABELLED}"),
+    ],
+)
+def test_impossible_settings_are_refused(empty, capsys, file, part, edit, command):
+    path = Path(shutil.copytree(Path(file).parent, "out/copy"), Path(file).name)
+    settings = json.loads(path.read_text())
+    path.write_text(json.dumps(settings | {part: settings[part] | edit}))
+    assert run(f"{command} --model out/copy") == 1
     assert "is damaged" in capsys.readouterr().err
