@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mtcombine.formats.lines import read_lines, write_lines
+from mtcombine.formats.lines import read_lines
 
 
 class Half(NamedTuple):
@@ -39,12 +39,3 @@ def read_half(folder: Path, half: str) -> Half:
         [read_lines(path) for path in sorted((folder / half).glob("ref.*"))],
         folder.name.rpartition("-")[2],
     )
-
-
-def as_arguments(half: Half, folder: Path) -> list[object]:
-    """Write the systems and the source to files, and name them as a command takes them."""
-    folder.mkdir(exist_ok=True)
-    for name, lines in (*half.systems.items(), ("source", half.source)):
-        write_lines(folder / f"{name}.txt", lines)
-    systems = [f"{name}={folder / name}.txt" for name in half.systems]
-    return [*systems, "--src", folder / "source.txt", "--lang", half.lang]

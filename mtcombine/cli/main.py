@@ -1,6 +1,8 @@
 """The `mtcombine` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -61,6 +63,9 @@ def _run(arguments: list[str]) -> int:
 
 def run_reporting_errors(program: str, job: Callable[[], int | None]) -> int:
     """Run `job` with notices on stderr, and turn a foreseeable failure into one line and an exit status."""
+    # Scanning numba's many long-lived objects, in the run and at its end, would be a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter(f"{program}: %(message)s"))
     LOGGER.addHandler(handler)

@@ -15,8 +15,7 @@ from mtcombine.formats.rows import Row
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, system_path
 from mtcombine.runtime.progress import notice
-
-MOST_CHARACTERS = 1_000_000  # In a segment. Commands have lower limits, but must tokenise to apply them.
+from mtcombine.text.segments import MOST_CHARACTERS
 
 
 class Columns(NamedTuple):

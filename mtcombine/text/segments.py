@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.text.cleaning import clean
 
+MOST_CHARACTERS = 1_000_000  # In a segment. Commands have lower limits, but must tokenise to apply them.
+
 
 def clean_segments(segments: Iterable[str], label: str) -> list[str]:
     """Clean each segment as if it were read from a file. It may hold line breaks."""
@@ -18,6 +20,11 @@ def clean_segments(segments: Iterable[str], label: str) -> list[str]:
         if not isinstance(segment, str):
             raise MtcombineError(
                 f"{label}, segment {number}: {segment!r:.40} is not a string; pass '' where there is no text"
+            )
+        if len(segment) > MOST_CHARACTERS:
+            raise MtcombineError(
+                f"{label}, segment {number}: its {len(segment):,} characters are past the limit of "
+                f"{MOST_CHARACTERS:,}; split it into paragraphs"
             )
         cleaned.append(clean(segment.removeprefix("\ufeff")))
     return cleaned

@@ -195,3 +195,8 @@ def test_no_segments_and_empty_segments():
 def test_bad_input(systems, message):
     with pytest.raises(MtcombineError, match=message):
         combine(systems)
+
+
+def test_a_whole_book_in_one_segment_is_refused_before_it_is_tokenised():
+    with pytest.raises(MtcombineError, match="system b, segment 2: its 1,200,000 characters"):
+        combine({"a": ["one", "two"], "b": ["one", "two " * 300_000]})
