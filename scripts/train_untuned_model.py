@@ -89,7 +89,7 @@ def examples_of_set(folder: Path) -> Examples:
             lessons.experience(folds != fold) if segments else NO_EXPERIENCE for fold in range(FOLDS)
         ]
         rows = random.permutation(len(lessons.labels))[:ROWS_OF_A_DRAW]
-        inputs.append(cross_fitted_inputs(batches, experiences, folds)[rows])
+        inputs.append(cross_fitted_inputs(batches, folds, experiences)[rows])
         labels.append(lessons.labels[rows])
     return Examples(np.concatenate(inputs), np.concatenate(labels))
 

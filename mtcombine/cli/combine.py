@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtcombine.cli.combination_options import add_aids, add_model_choice, add_systems, read_aids, side_files
@@ -49,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     )
     check_outputs([args.output, args.details], [*inputs.paths, *side_files(args)])
     function, settings = (_with_moses if uses_moses else _with_builtin)(args, model, aids, inputs)
-    side_resources = args.paraphrases or args.confidence_model or args.alignments
+    side_resources = model.lm or model.encoder or args.paraphrases or args.confidence_model or args.alignments
     run_streaming(
         function,
         inputs,
@@ -59,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
         jobs=args.jobs,
         scheduler=args.scheduler,
         label="combining",
-        is_light=model.preset.is_consensus and not (uses_moses or model.lm or side_resources),
+        is_light=model.preset.is_consensus and not (uses_moses or side_resources),
     )
 
 
@@ -84,9 +83,8 @@ def _with_builtin(
     if len(inputs.names) == 2 and not model.systems:
         notice("two systems cannot outvote each other; add a third, or tune a model on references")
     combiner = Combiner(setting)
-    # With system LMs a segment's result depends on every line, so any change to a file voids a checkpoint.
-    watched = [*side_files(args), *(inputs.paths if corpus else ())]
-    stamps = [(str(path), Path(path).stat().st_mtime_ns) for path in watched]
+    # With system LMs a segment's result depends on every line, so any change to them voids a checkpoint.
+    stamps = [(str(path), path.stat().st_mtime_ns) for path in side_files(args)], _digest(corpus)
     return combiner.records if args.details else combiner.texts, (setting.in_use, setting.lang, stamps)
 
 
@@ -96,14 +94,13 @@ def _with_moses(
     """Moses decodes all the rows in one run, so a batch only looks its results up."""
     from mtcombine.combination.exchange.through_moses import decode_rows
 
-    if inputs.check() is None:
-        raise MtcombineError(
-            "--decoder moses reads its input twice, so it cannot use a pipe; save it to a file"
-        )
+    inputs.check()  # This keeps a pipe's rows for the writer.
     rows = list(inputs.rows())
     records = decode_rows(model, inputs.names, rows, args.moses, inputs.lang, aids, args.jobs)
     record_of = dict(zip((row for row in rows if not row.locked), records, strict=True))
     outcomes = [(record.text, record.score) for record in records]
-    return lambda batch: [record_of[row] for row in batch], hashlib.sha256(
-        ascii(outcomes).encode()
-    ).hexdigest()
+    return lambda batch: [record_of[row] for row in batch], _digest(outcomes)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()

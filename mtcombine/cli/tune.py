@@ -24,6 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--lm", metavar="ARPA", help="a general language model, which is copied into the model"
     )
     parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="also judge words with this multilingual encoder: a folder, or a name on the Hugging Face hub "
+        "such as FacebookAI/xlm-roberta-base; needs mtcombine[encoder]",
+    )
+    parser.add_argument(
         "--optimizer",
         choices=("expected", "mert"),
         help="expected score (the default), or Och's MERT",
@@ -58,6 +64,7 @@ def run(args: argparse.Namespace) -> None:
         lang=inputs.lang,
         preset=args.preset,
         lm=read_arpa(args.lm) if args.lm else None,
+        encoder=args.encoder,
         optimizer=args.optimizer,
         seed=args.seed,
         jobs=args.jobs,

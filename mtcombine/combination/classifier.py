@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcombine.combination.evidence import Evidence
-from mtcombine.combination.experience import Experience, Lessons
+from mtcombine.combination.experience import NO_EXPERIENCE, Experience, Lessons
+from mtcombine.combination.probe import MEANING_INPUTS, Probe, fit_probes
 from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.progress import progress
 from mtcombine.tuning.network import Network, train_network
@@ -21,9 +22,11 @@ _PULL_OF_ONE_SEGMENT = 0.5
 class Classifier(NamedTuple):
     network: Network
     experience: Experience
+    probe: Probe | None = None  # With one, the network takes `MEANING_INPUTS` too.
 
     def confidences(self, evidence: Evidence) -> np.ndarray:
-        return self.network.predict(np.hstack([evidence.inputs, self.experience.inputs(evidence)]))
+        learned = [teacher.inputs(evidence) for teacher in (self.experience, self.probe) if teacher]
+        return self.network.predict(np.hstack([evidence.inputs, *learned]))
 
 
 def assign_folds(segment_count: int) -> np.ndarray:
@@ -33,17 +36,19 @@ def assign_folds(segment_count: int) -> np.ndarray:
 
 
 def cross_fitted_inputs(
-    batches: Sequence[Evidence], experience_of_fold: Sequence[Experience], folds: np.ndarray
+    batches: Sequence[Evidence], folds: np.ndarray, *teachers: Sequence[Experience] | Sequence[Probe]
 ) -> np.ndarray:
-    """Every n-gram's inputs, each segment's from the experience of its own fold."""
+    """Every n-gram's inputs. `teachers` have an entry for each fold, which serves that fold's segments."""
     parts, start = [], 0
     for batch in batches:
         fold_of = folds[start + batch.ngrams.segment]
         start += batch.segments.count
-        learned = experience_of_fold[0].inputs(batch)
-        for fold in np.unique(fold_of[fold_of > 0]):
-            np.copyto(learned, experience_of_fold[fold].inputs(batch), where=(fold_of == fold)[:, None])
-        parts.append(np.hstack([batch.inputs, learned]))
+        columns = [batch.inputs]
+        for of_fold in teachers:
+            columns.append(of_fold[0].inputs(batch))
+            for fold in np.unique(fold_of[fold_of > 0]):
+                np.copyto(columns[-1], of_fold[fold].inputs(batch), where=(fold_of == fold)[:, None])
+        parts.append(np.hstack(columns))
     return np.concatenate(parts)
 
 
@@ -57,8 +62,14 @@ def train_classifier(
     lessons = Lessons(batches)
     held_out = range(FOLDS + 1)  # The last holds nothing out.
     experiences = list(map_batches(lambda fold: lessons.experience(folds != fold), held_out, jobs=jobs))
-    inputs = cross_fitted_inputs(batches, experiences, folds)
     fold_of = folds[lessons.segment]
+    if batches[0].meanings:
+        promised = np.concatenate([Classifier(prior, NO_EXPERIENCE).confidences(batch) for batch in batches])
+        probes = fit_probes(batches, promised, fold_of, FOLDS)
+        inputs, probe = cross_fitted_inputs(batches, folds, experiences, probes), probes[-1]
+        prior = prior.widened(len(MEANING_INPUTS))
+    else:
+        inputs, probe = cross_fitted_inputs(batches, folds, experiences), None
 
     def train(fold: int) -> Network:
         rows = np.flatnonzero(fold_of != fold)
@@ -78,4 +89,4 @@ def train_classifier(
     for fold in range(FOLDS):
         confidences[fold_of == fold] = networks[fold].predict(inputs[fold_of == fold])
     ends = np.cumsum([len(batch.ngrams) for batch in batches])
-    return Classifier(networks[-1], experiences[-1]), np.split(confidences, ends[:-1])
+    return Classifier(networks[-1], experiences[-1], probe), np.split(confidences, ends[:-1])

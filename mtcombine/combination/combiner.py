@@ -1,7 +1,9 @@
 """Combining: the Python functions behind `mtcombine combine`."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar, Unpack
 
 from mtcombine.combination.aids import Aids
@@ -32,11 +34,7 @@ def combine(
     **aids: Unpack[Aids],
 ) -> list[str]:
     """One translation from several. `systems` maps each system's name to its list of segments."""
-    corpus = make_corpus(systems, source)
-    setting = Setting(
-        choose_model(model, preset), list(corpus.systems), source is not None, lang, aids, corpus.systems
-    )
-    return list(_over_batches(Combiner(setting).texts, corpus.rows, jobs))
+    return _run(Combiner.texts, systems, source, choose_model(model, preset), lang, aids, jobs)
 
 
 def combine_with_details(
@@ -50,11 +48,7 @@ def combine_with_details(
     **aids: Unpack[Aids],
 ) -> list[Record]:
     """As `combine`, with a confidence for each segment and word, and where each word came from."""
-    corpus = make_corpus(systems, source)
-    setting = Setting(
-        choose_model(model, preset), list(corpus.systems), source is not None, lang, aids, corpus.systems
-    )
-    return list(_over_batches(Combiner(setting).records, corpus.rows, jobs))
+    return _run(Combiner.records, systems, source, choose_model(model, preset), lang, aids, jobs)
 
 
 def combine_segment(
@@ -99,10 +93,14 @@ class Combiner:
     setting: Setting
 
     def texts(self, rows: Sequence[Row]) -> list[str]:
-        texts = [self._undisputed(lines) for lines in self.setting.lines(rows)]
-        disputed = [row for row, text in zip(rows, texts, strict=True) if text is None]
-        combined = iter(self._outputs(self._space(disputed)).texts if disputed else ())
-        return [next(combined) if text is None else text for text in texts]
+        disputed = [not self.setting.model.best_only and len({*row.translations, ""}) > 2 for row in rows]
+        searched = list(itertools.compress(rows, disputed))
+        settled = self.setting.lines(
+            [row for row, differs in zip(rows, disputed, strict=True) if not differs]
+        )
+        combined = iter(self._outputs(self._space(searched)).texts if searched else ())
+        firsts = (next(filter(None, lines), "") for lines in settled)
+        return [next(combined if differs else firsts) for differs in disputed]
 
     def records(self, rows: Sequence[Row]) -> list[Record]:
         described = []
@@ -112,10 +110,6 @@ class Combiner:
                 space, self._outputs(space), self.setting.model.calibration, self.setting.systems
             )
         return place_records(rows, described)
-
-    def _undisputed(self, lines: Sequence[str]) -> str | None:
-        first = next(filter(None, lines), "")
-        return first if self.setting.model.best_only or set(lines) <= {first, ""} else None
 
     def _space(self, rows: Sequence[Row]) -> SearchSpace:
         batch = self.setting.prepare(rows)
@@ -140,10 +134,18 @@ def place_records(rows: Sequence[Row], described: Sequence[Record]) -> list[Reco
     return records
 
 
-def _over_batches(
-    work: Callable[[list[Row]], list[Result]], rows: list[Row], jobs: int | None
-) -> Iterator[Result]:
-    batches = cut_rows(rows)
-    results = map_batches(work, batches, jobs=jobs)
-    for batch in progress(results, "combining", len(batches)) if len(batches) > 1 else results:
-        yield from batch
+def _run(
+    work: Callable[[Combiner, Sequence[Row]], list[Result]],
+    systems: Systems,
+    source: Sequence[str] | None,
+    model: Model,
+    lang: str | None,
+    aids: Aids,
+    jobs: int | None,
+) -> list[Result]:
+    corpus = make_corpus(systems, source)
+    combiner = Combiner(Setting(model, list(corpus.systems), source is not None, lang, aids, corpus.systems))
+    batches = cut_rows(corpus.rows)
+    results = map_batches(functools.partial(work, combiner), batches, jobs=jobs)
+    shown = progress(results, "combining", len(batches)) if len(batches) > 1 else results
+    return list(itertools.chain.from_iterable(shown))

@@ -51,8 +51,9 @@ def take_readings(space: SearchSpace, lines: Ragged) -> Readings:
     confidence = np.append(space.confidences, np.float32(0.01))[found.ending]
     at = np.flatnonzero(found.is_token)
     around = confidence[0, at], confidence[1, at], confidence[1, at + 1], confidence[2, at + 1]
-    repeats = np.bincount(found.ending[0])[found.ending[0, at]]
-    words = np.column_stack([np.ones(len(at)), *map(logit, around), np.log(repeats)])
+    # A reference may well have a word, yet seldom its disputed third occurrence.
+    occurrence = ngrams.margins.occurrence(len(ngrams))[found.ending[0, at]]
+    words = np.column_stack([np.ones(len(at)), *map(logit, around), np.log(occurrence)])
 
     length = np.maximum(space.evidence.segments.described["length"][lines.values], 1)
     means = [lines.sums(confidence[0, at] * length) / lines.sums(length)]

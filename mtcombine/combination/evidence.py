@@ -1,20 +1,25 @@
 """What one segment says for and against each of its n-grams, whoever the systems are."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mtcombine.combination.meanings import Meanings, read_meanings
 from mtcombine.combination.ngrams import MAX_ORDER, Ngrams, index_ngrams
 from mtcombine.combination.segments import BEGIN, END, Segments
 from mtcombine.combination.votes import Agreement, measure_agreement, shares, vote
 from mtcombine.text.traits import Trait
+
+if TYPE_CHECKING:
+    from mtcombine.neural.encoder import Encoder
 
 # The columns of `Evidence.inputs`, which are scaled to be of about unit size.
 INPUTS = (
     *(f"order {order}" for order in range(1, MAX_ORDER + 1)),
     *("vote", "log vote", "original vote", "central vote", "centrality of voters"),
     *("extra folded vote", "extra stem vote", "prefix vote", "suffix vote", "rival ending", "rival start"),
-    *("least word vote", "least folded vote", "least stem vote", "mean word vote", "log repeats"),
+    *("least word vote", "least folded vote", "least stem vote", "mean word vote", "log occurrence"),
     *("agreement", "log length", "log systems"),
     *("words", "content words", "numbers", "capitals", "ideographs", "paired marks", "clause ends"),
     *("boundaries", "log characters"),
@@ -45,14 +50,15 @@ class Evidence:
     stems: Ngrams  # unigrams and bigrams of the words' first letters
     agreement: Agreement
     inputs: np.ndarray  # float32 [n-gram, INPUTS]
+    meanings: Meanings | None  # None without an encoder
 
     def labels(self) -> np.ndarray:
-        """The share of each n-gram's occurrences, in a line that has it, that the references match."""
+        """How far the references support each n-gram, from 0 to 1."""
         wanted = self.ngrams.counts_in(self.segments.references, self.segments.reference_count)
-        return np.minimum(wanted / _repeats(self.ngrams), 1).astype(np.float32)
+        return self.ngrams.margins.support(wanted[:, None])[:, 0]
 
 
-def gather_evidence(segments: Segments, use_source: bool) -> Evidence:
+def gather_evidence(segments: Segments, use_source: bool, encoder: "Encoder | None") -> Evidence:
     ngrams, folded = index_ngrams(segments), index_ngrams(segments, "folded")
     folded_of = ngrams.counterparts(folded)
     agreement = measure_agreement(segments, folded)
@@ -68,7 +74,7 @@ def gather_evidence(segments: Segments, use_source: bool) -> Evidence:
     inputs[np.arange(len(ngrams)), ngrams.orders() - 1] = 1
     blocks = [
         *_vote_columns(ngrams, votes, folded_vote, stem_vote),
-        np.log(_repeats(ngrams)),
+        np.log(ngrams.margins.occurrence(len(ngrams))),
         _segment_columns(segments, agreement).take(ngrams.segment, 0),
         *_shape_columns(segments, ngrams),
     ]
@@ -80,14 +86,8 @@ def gather_evidence(segments: Segments, use_source: bool) -> Evidence:
         width = block.size // max(len(block), 1)
         inputs[:, column : column + width] = block.reshape(len(block), width)
         column += width
-    return Evidence(segments, ngrams, folded, folded_of, stems, agreement, inputs)
-
-
-def _repeats(ngrams: Ngrams) -> np.ndarray:
-    """How often an n-gram occurs in a line that has it, on average."""
-    return np.einsum("ij->i", ngrams.counts, dtype=np.float32) / np.einsum(
-        "ij->i", ngrams.counts > 0, dtype=np.float32
-    )
+    meanings = read_meanings(encoder, segments, ngrams, use_source) if encoder else None
+    return Evidence(segments, ngrams, folded, folded_of, stems, agreement, inputs, meanings)
 
 
 def _ballots(segments: Segments, agreement: Agreement) -> np.ndarray:
@@ -124,7 +124,7 @@ def _strongest_sibling(votes: np.ndarray, part: np.ndarray) -> np.ndarray:
 
 
 def _segment_columns(segments: Segments, agreement: Agreement) -> np.ndarray:
-    mean_length = segments.lengths.sum(axis=1) / np.maximum(segments.present.sum(axis=1), 1)
+    mean_length = segments.lengths.sum(axis=1) / segments.line_counts
     columns = (
         2 * (agreement.centrality * shares(agreement.originality)).sum(axis=1) - 1,
         np.log1p(np.minimum(mean_length, 200)) / 2 - 1.5,

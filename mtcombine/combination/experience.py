@@ -120,9 +120,7 @@ def _has_mark(inputs: np.ndarray) -> np.ndarray:
 
 def _rough_inputs(evidence: Evidence) -> np.ndarray:
     ngrams: Ngrams = evidence.ngrams
-    support = ((ngrams.counts > 0) - evidence.inputs[:, VOTE, None]) * evidence.segments.present[
-        ngrams.segment
-    ]
+    support = (ngrams.support - evidence.inputs[:, VOTE, None]) * evidence.segments.present[ngrams.segment]
     return np.hstack(
         [evidence.inputs[:, :BASIC_INPUTS], support, support * _has_mark(evidence.inputs)[:, None]]
     )

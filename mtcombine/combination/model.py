@@ -17,7 +17,9 @@ from mtcombine.combination.evidence import INPUTS
 from mtcombine.combination.experience import EXPERIENCE_INPUTS, Experience
 from mtcombine.combination.held_out import HeldOut
 from mtcombine.combination.presets import CONFIGS, Preset, load_preset, paraphrase_weights, weights_section
+from mtcombine.combination.probe import MEANING_INPUTS, Probe
 from mtcombine.lm.model import LanguageModel
+from mtcombine.neural.identity import Identity
 from mtcombine.runtime.damage import check_fields, reading
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.files import PathLike, recover_folder, replacing_folder
@@ -56,6 +58,7 @@ class Model:
     imported: bool = False  # Its weights were tuned by Moses' tools, so it has no estimate.
     lm: LanguageModel | None = None
     held_out: HeldOut | None = None
+    encoder: Identity | None = None
 
     def save(self, path: PathLike) -> None:
         with replacing_folder(path, SETTINGS_FILE) as folder:
@@ -102,6 +105,7 @@ class Model:
             "protect": self.protect,
             "trained_with": self.trained_with,
             "lm": self.lm is not None,
+            "encoder": self.encoder and self.encoder._asdict(),
             "best_only": self.best_only,
             "estimate": self.estimate and dataclasses.asdict(self.estimate),
             "imported": self.imported,
@@ -110,11 +114,7 @@ class Model:
         }
 
     def _arrays(self) -> dict[str, Any]:
-        parts: tuple[Any, ...] = (
-            *self.classifier,
-            self.calibration,
-            *([self.held_out] if self.held_out else []),
-        )
+        parts: list[Any] = [part for part in (*self.classifier, self.calibration, self.held_out) if part]
         return {
             f"{type(part).__name__}.{name}": array for part in parts for name, array in part._asdict().items()
         }
@@ -144,10 +144,11 @@ def _assemble(settings: dict[str, Any], arrays: Mapping[str, np.ndarray], lm: La
             raise ValueError(f"one of its {name} is not a number, or is huge")
         return {feature: float(weight) for feature, weight in settings[name].items()}
 
+    has_encoder = "Probe.weights" in arrays
     model = Model(
         preset=Preset(**settings["preset"] | {"features": tuple(settings["preset"]["features"])}),
         weights=numbers("weights"),
-        classifier=Classifier(part(Network), part(Experience)),
+        classifier=Classifier(part(Network), part(Experience), part(Probe) if has_encoder else None),
         calibration=part(Calibration),
         systems=tuple(settings["systems"]),
         lang=settings["lang"],
@@ -159,17 +160,20 @@ def _assemble(settings: dict[str, Any], arrays: Mapping[str, np.ndarray], lm: La
         imported=settings.get("imported", False),
         lm=lm,
         held_out=part(HeldOut) if "HeldOut.keys" in arrays else None,
+        encoder=Identity(**settings["encoder"]) if has_encoder else None,
     )
     check_fields(model)
     check_fields(model.preset)
+    if model.preset.method not in ("consensus", "paraphrase") or abs(model.preset.distortion_limit) > 10**9:
+        raise ValueError("its preset is unknown")
     _check_arrays(model)
     return model
 
 
 def _check_arrays(model: Model) -> None:
     """Kernels trust these types and sizes."""
-    network, experience = model.classifier
-    inputs, units = len(INPUTS) + len(EXPERIENCE_INPUTS), len(network.output)
+    network, experience, probe = model.classifier
+    inputs, units = len(INPUTS + EXPERIENCE_INPUTS + (MEANING_INPUTS if probe else ())), len(network.output)
     shapes = [
         *zip(network, [(inputs, units), (units,), (inputs,)], strict=True),
         *zip(model.calibration, map(np.shape, UNCALIBRATED), strict=True),
@@ -177,6 +181,9 @@ def _check_arrays(model: Model) -> None:
         (experience.say, (len(model.systems), 2)),
         (experience.record, (experience.keys.size, 2)),
     ]
+    if probe:
+        check_fields(model.encoder)
+        shapes.append((probe.weights, (len(probe.weights), 2)))
     if (experience.keys.dtype, experience.keys.ndim) != (np.uint64, 1) or not all(
         (array.dtype, array.shape) == (np.float32, shape) and np.all(np.abs(array) < _LARGEST_NUMBER)
         for array, shape in shapes

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from mtcombine.combination.margins import Margins, find_margins
 from mtcombine.combination.segments import BEGIN, END, Segments
 from mtcombine.runtime.kernels import kernel
 from mtcombine.runtime.numbering import Numbering, extend_hash, number_keys, pair_keys
@@ -45,6 +47,7 @@ class Ngrams:
     prefix: np.ndarray  # the n-gram without its last word, or -1
     suffix: np.ndarray  # the n-gram without its first word, or -1
     counts: np.ndarray  # uint8 [n-gram, system]
+    line_counts: np.ndarray  # for each segment, the systems that have text
     inputs: Occurrences
     word_class: np.ndarray  # words of one class count as the same word
     numberings: list[Numbering]
@@ -64,22 +67,36 @@ class Ngrams:
         """The word of each unigram, as `Segments` numbers it."""
         return self.word[: self.unigram_count]
 
+    @cached_property
+    def margins(self) -> Margins:
+        return find_margins(self.counts, self.line_counts[self.segment])
+
+    @cached_property
+    def support(self) -> np.ndarray:
+        """float32 [n-gram, system]: 1 where a system has the n-gram, or less if others have it more often."""
+        return self.margins.support(self.counts)
+
     def input_rows(self) -> Ragged:
         """The systems' lines as unigram numbers."""
         return self.inputs.of_order(1).where(self.inputs.is_token)
 
     def orders(self) -> np.ndarray:
-        return np.repeat(np.arange(1, len(self.first_of_order)), np.diff(self.first_of_order))
+        return np.arange(1, len(self.first_of_order)).repeat(
+            self.first_of_order[1:] - self.first_of_order[:-1]
+        )
 
     def find(self, lines: Ragged, segment_of_line: np.ndarray, max_order: int = MAX_ORDER) -> Occurrences:
         """Look up the n-grams of lines of word numbers."""
         padded, is_token = _pad(lines)
         ending = np.empty((min(max_order, len(self.numberings)), len(is_token)), np.int32)
-        segments = np.repeat(segment_of_line, padded.lengths())
-        ending[0] = self.numberings[0].find(pair_keys(segments, self.word_class[padded.values]))
-        for index in range(1, len(ending)):
-            found = self.numberings[index].find(pair_keys(_before(ending[index - 1], padded), ending[0]))
-            ending[index] = np.where(found < 0, -1, found + self.first_of_order[index])
+        left, right = (
+            segment_of_line.astype(np.int32).repeat(padded.lengths()),
+            self.word_class[padded.values],
+        )
+        for index, row in enumerate(ending):
+            self.numberings[index].find_pairs(left, right, row, self.first_of_order[index])
+            if index + 1 < len(ending):
+                left, right = _before(row, padded), ending[0]
         return Occurrences(ending, padded.offsets, is_token)
 
     def counts_in(self, lines: Ragged, per_segment: int = 1, max_order: int = MAX_ORDER) -> np.ndarray:
@@ -146,6 +163,7 @@ def index_ngrams(segments: Segments, form: str = "exact", max_order: int = MAX_O
         prefix=np.concatenate(prefixes),
         suffix=np.concatenate(suffixes),
         counts=inputs.counts(len(place), segments.system_count),
+        line_counts=segments.line_counts,
         inputs=inputs,
         word_class=word_class,
         numberings=numberings,
@@ -153,15 +171,25 @@ def index_ngrams(segments: Segments, form: str = "exact", max_order: int = MAX_O
 
 
 def _pad(lines: Ragged) -> tuple[Ragged, np.ndarray]:
-    lengths = lines.lengths()
-    filled = lengths > 0
-    offsets = offsets_of(lengths + 2 * filled)
-    values = np.full(offsets[-1], END, np.int32)
-    is_token = np.ones(offsets[-1], bool)
-    values[offsets[:-1][filled]] = BEGIN
-    is_token[offsets[:-1][filled]] = is_token[offsets[1:][filled] - 1] = False
-    values[is_token] = lines.values
-    return Ragged(values, offsets), is_token
+    room = len(lines.values) + 2 * lines.size
+    values, is_token, offsets = np.empty(room, np.int32), np.empty(room, bool), np.empty_like(lines.offsets)
+    size = _add_marks(*lines, values, is_token, offsets)
+    return Ragged(values[:size], offsets), is_token[:size]
+
+
+@kernel
+def _add_marks(
+    words: np.ndarray, bounds: np.ndarray, values: np.ndarray, is_token: np.ndarray, offsets: np.ndarray
+) -> int:
+    size = offsets[0] = 0
+    for line in range(len(bounds) - 1):
+        start, end = bounds[line], bounds[line + 1]
+        for token in range(start - (end > start), end + (end > start)):
+            is_token[size] = start <= token < end
+            values[size] = words[token] if is_token[size] else BEGIN if token < start else END
+            size += 1
+        offsets[line + 1] = size
+    return size
 
 
 def _before(ending: np.ndarray, padded: Ragged) -> np.ndarray:

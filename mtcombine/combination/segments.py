@@ -56,10 +56,14 @@ class Segments:
         return self.lengths > 0
 
     @cached_property
+    def line_counts(self) -> np.ndarray:
+        return self.present.sum(axis=1)
+
+    @cached_property
     def median_lengths(self) -> np.ndarray:
         """Of each segment's lines with text; the longer of two in the middle."""
         ordered = np.sort(self.lengths, axis=1)
-        return ordered[np.arange(self.count), -((self.present.sum(axis=1) + 1) // 2)]
+        return ordered[np.arange(self.count), -((self.line_counts + 1) // 2)]
 
     @cached_property
     def segment_of_row(self) -> np.ndarray:

@@ -19,8 +19,12 @@ from mtcombine.combination.stitching import Stitcher
 from mtcombine.combination.word_confidence import WORD_CONFIDENCE, add_word_confidence
 from mtcombine.combination.word_graph import WHOLE, build_word_graphs, rank_lines
 from mtcombine.formats.rows import Row
+from mtcombine.neural.loading import reload_encoder
 from mtcombine.text.detokenizing import detokenize, tokenized_systems
 from mtcombine.text.tokens import Tokenizer
+
+# The API makes a setting for every call, and an encoder takes seconds to load.
+_latest_encoder = functools.lru_cache(maxsize=1)(reload_encoder)
 
 
 class Batch(NamedTuple):
@@ -53,6 +57,7 @@ class Setting:
         self._columns = [names.index(system) if system in names else -1 for system in self.systems]
         self._tokenized = set(tokenized_systems(names, _listed(aids.get("detokenize", ()))))
         self._confidence_model = aids.get("confidence_model") if "confidence_model" in self.in_use else None
+        self._encoder = _latest_encoder(model.encoder) if model.encoder else None
         self._language_models = {"lm": model.lm} if model.lm else {}
 
         corpus = corpus if corpus and needs_corpus(model, aids) else {}
@@ -87,7 +92,7 @@ class Setting:
         return encode_segments(self.tokenizer, self.lines(rows), source, references, ids)
 
     def prepare(self, rows: Sequence[Row]) -> Batch:
-        return Batch(list(rows), gather_evidence(self.encode(rows), "source" in self.in_use))
+        return Batch(list(rows), gather_evidence(self.encode(rows), "source" in self.in_use, self._encoder))
 
     def space(self, batch: Batch, confidences: np.ndarray) -> SearchSpace:
         evidence, preset = batch.evidence, self.model.preset

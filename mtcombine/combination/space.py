@@ -105,7 +105,7 @@ class SearchSpace:
 
 
 def segment_of(candidates: Candidates) -> np.ndarray:
-    return np.repeat(np.arange(len(candidates.first) - 1), np.diff(candidates.first))
+    return np.arange(len(candidates.first) - 1).repeat(candidates.first[1:] - candidates.first[:-1])
 
 
 def _of_segments(lattices: Lattices, chosen: np.ndarray) -> Lattices:

@@ -33,6 +33,7 @@ from mtcombine.lm.model import LanguageModel
 from mtcombine.metrics.bleu import bleu
 from mtcombine.metrics.chrf import chrf
 from mtcombine.metrics.scoring import segment_statistics
+from mtcombine.neural.loading import load_encoder
 from mtcombine.runtime.batches import map_batches
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.runtime.progress import notice, progress
@@ -55,6 +56,7 @@ def tune(
     lang: str | None = None,
     preset: str = "default",
     lm: LanguageModel | None = None,
+    encoder: str | None = None,
     optimizer: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -62,10 +64,15 @@ def tune(
 ) -> Model:
     """Learn how to combine these systems. `references` has a list of segments for each reference.
 
-    The optimiser is "expected" (the default) or "mert".
+    The optimiser is "expected" (the default) or "mert". `encoder` is a folder, or a name on the Hugging
+    Face hub.
     """
     corpus = make_corpus(systems, source, references)
     start = dataclasses.replace(untuned_model(preset), lang=lang, lm=lm)
+    if encoder is not None:
+        if not start.preset.is_consensus:
+            raise MtcombineError(f"the preset {preset} has no use for an encoder; leave one of them out")
+        start = dataclasses.replace(start, encoder=load_encoder(encoder).identity)
     return tune_from(start, corpus, aids, optimizer, seed, jobs)
 
 
@@ -85,7 +92,8 @@ def tune_from(
     start = dataclasses.replace(start, systems=_rank_systems(start, names, rows, aids, jobs))
     setting = Setting(start, names, rows[0].source is not None, start.lang, aids, corpus.systems)
 
-    batches = list(map_batches(setting.prepare, cut_rows(rows), jobs=jobs))
+    cut = cut_rows(rows)
+    batches = list(progress(map_batches(setting.prepare, cut, jobs=jobs), "reading", len(cut)))
     evidence, folds = [batch.evidence for batch in batches], assign_folds(len(rows))
     classifier, confidences = train_classifier(evidence, start.classifier.network, folds, seed, jobs)
     backbone_weights = {} if consensus else _tune_backbone(setting, batches, optimizer, jobs)
@@ -137,7 +145,7 @@ def _rank_systems(
     start: Model, names: list[str], rows: list[Row], aids: Aids, jobs: int | None
 ) -> tuple[str, ...]:
     """Best first, by BLEU plus chrF."""
-    plain = dataclasses.replace(start, preset=load_preset("default"))
+    plain = dataclasses.replace(start, preset=load_preset("default"), encoder=None)
     setting = Setting(plain, names, False, start.lang, {"detokenize": aids.get("detokenize", ())})
 
     def totals(batch: list[Row]) -> np.ndarray:

@@ -30,9 +30,9 @@ def measure_agreement(segments: Segments, folded: Ngrams) -> Agreement:
 
 
 def vote(ngrams: Ngrams, weights: np.ndarray) -> np.ndarray:
-    """Sum `weights[segment, system, ballot]` over the systems that have each n-gram."""
+    """Sum `weights[segment, system, ballot]` over the systems, as far as each supports each n-gram."""
     totals = np.zeros((len(ngrams), weights.shape[2]), np.float32)
-    _add_votes(ngrams.counts, ngrams.segment, np.ascontiguousarray(weights, np.float32), totals)
+    _add_votes(ngrams.support, ngrams.segment, np.ascontiguousarray(weights, np.float32), totals)
     return totals
 
 
@@ -51,9 +51,9 @@ def _add_overlaps(counts: np.ndarray, segment: np.ndarray, shared: np.ndarray) -
 
 
 @kernel
-def _add_votes(counts: np.ndarray, segment: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
-    for ngram in range(len(counts)):
-        for system in range(counts.shape[1]):
-            if counts[ngram, system]:
+def _add_votes(support: np.ndarray, segment: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
+    for ngram in range(len(support)):
+        for system in range(support.shape[1]):
+            if support[ngram, system]:
                 for ballot in range(weights.shape[2]):
-                    totals[ngram, ballot] += weights[segment[ngram], system, ballot]
+                    totals[ngram, ballot] += support[ngram, system] * weights[segment[ngram], system, ballot]

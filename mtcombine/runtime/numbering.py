@@ -21,6 +21,10 @@ class Numbering(NamedTuple):
         _find(self.slots, self.keys, keys, found)
         return found
 
+    def find_pairs(self, left: np.ndarray, right: np.ndarray, found: np.ndarray, first_number: int) -> None:
+        """Fill `found` as `find(pair_keys(left, right))` would, but counting from `first_number`."""
+        _find_pairs(self.slots, self.keys, left, right, found, first_number)
+
 
 def number_keys(keys: np.ndarray) -> Numbering:
     numbers, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
@@ -81,6 +85,20 @@ def _number(
 def _find(slots: np.ndarray, distinct: np.ndarray, keys: np.ndarray, found: np.ndarray) -> None:
     for index in range(len(keys)):
         found[index] = slots[_slot(slots, distinct, keys[index])]
+
+
+@kernel
+def _find_pairs(
+    slots: np.ndarray,
+    distinct: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    found: np.ndarray,
+    first: int,
+) -> None:
+    for index in range(len(found)):
+        number = slots[_slot(slots, distinct, np.uint64(np.int64(left[index]) << 32 | right[index]))]
+        found[index] = first + number if number >= 0 else -1
 
 
 @kernel

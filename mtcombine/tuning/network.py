@@ -23,6 +23,14 @@ class Network(NamedTuple):
         _predict(self, inputs, np.empty_like(self.output), probabilities)
         return probabilities
 
+    def widened(self, further_inputs: int) -> "Network":
+        """The same function of more inputs, which it ignores so far."""
+        hidden, linear = (
+            np.pad(self.hidden, ((0, further_inputs), (0, 0))),
+            np.pad(self.linear, (0, further_inputs)),
+        )
+        return Network(hidden, self.output, linear)
+
 
 def random_network(inputs: int, units: int, random: np.random.Generator) -> Network:
     return Network(

@@ -81,6 +81,17 @@ def test_ngram_counts_equal_a_counters(lines):
 
 
 @given(related_lines())
+def test_support_weighs_each_occurrence_by_how_far_it_splits_the_lines(lines):
+    ngrams = space_of(lines).evidence.ngrams
+    disputed = ngrams.margins.occurrence(len(ngrams))
+    for counts, support, occurrence in zip(ngrams.counts, ngrams.support, disputed, strict=True):
+        shares = np.array([np.mean(counts > before) for before in range(counts.max())])
+        weights = shares * (1.02 - shares) / (shares @ (1.02 - shares))
+        assert support == pytest.approx([weights[:count].sum() for count in counts], abs=1e-4)
+        assert occurrence == pytest.approx(weights @ np.arange(1, len(weights) + 1), abs=1e-3)
+
+
+@given(related_lines())
 def test_features_are_sums_over_ngrams_and_add_up_to_the_score(lines):
     space = space_of(lines)
     confidence = dict(zip(spell_ngrams(space), space.confidences, strict=True))
@@ -165,8 +176,21 @@ def test_a_flawed_offer_gives_way_to_a_whole_line(lines, offer, is_taken):
 
 def test_grammar_at_a_distance_clashes_but_a_choice_of_nouns_does_not():
     lines = ["er hat gestern einen Plan gefasst", "er heckte gestern einen Plan aus"]
-    assert judge(lines, "er hat gestern einen Plan aus").clashes[0] == 1
+    assert judge(lines, "er hat gestern einen Plan aus").clashes[0] > 0
     lines = ["如 果 明 天 下 雨 就 回 家", "当 明 天 下 雨 时 回 家"]
-    assert judge(lines, "如 果 明 天 下 雨 时 回 家").clashes[0] == 1
+    assert judge(lines, "如 果 明 天 下 雨 时 回 家").clashes[0] > 0
     lines = ["the doctor went into the garden", "the physician went into the courtyard"]
     assert judge(lines, "the doctor went into the courtyard").clashes[0] == 0
+
+
+def test_a_word_without_the_companion_that_all_its_lines_have_clashes():
+    lines = ["er stellte es dann rasch fest , dass", "er stellte es dann rasch fest , ob"]
+    others = ["er merkte es dann rasch , dass"]
+    assert judge(lines + others, "er merkte es dann rasch , dass").clashes[0] == 0
+    spliced = "er stellte es dann rasch , dass"
+    assert judge(lines + others, spliced).clashes[0] == judge(lines[:1] + others, spliced).clashes[0] + 1
+
+
+@given(related_lines())
+def test_no_input_line_clashes(lines):
+    assert [judge(lines, line).clashes[0] for line in lines] == [0] * len(lines)
