@@ -33,8 +33,8 @@ UNITS, STEPS = 64, 20_000
 ROWS_OF_A_DRAW = 40_000
 # Rounded from free tuning on each tune half. Tuning from a good start matters, since it is held near it.
 FIRST_WEIGHTS = {
-    **{"whole": 0.5, "missed1": 1.0, "missed2": 3.0, "missed3": 5.0, "missed4": 4.5},
-    **{"characters": -6.4, "missedcharacters": 6.0, "doubt": -3.8, "WordPenalty": -6.4},
+    **{"whole": 0.0, "missed1": 2.5, "missed2": 3.0, "missed3": 5.0, "missed4": 4.5},
+    **{"characters": -6.4, "missedcharacters": 6.0, "doubt": -3.8, "WordPenalty": -7.4},
 }
 BLANK = Model(
     load_preset("default"),

@@ -80,7 +80,7 @@ class Inspector:
         kinds = number_keys(hash_rows(*marks))
         of_kinds = np.array([is_balanced(self._segments.spell(marks.row(line))) for line in kinds.first])
         balanced = of_kinds[kinds.numbers].reshape(self._segments.present.shape)
-        expected = self._trust.holds(balanced, self._trust.majority)
+        expected = self._trust.holds(balanced, self._trust.half)
         return (self._segments.present & (balanced | ~expected[:, None])).ravel()
 
 

@@ -116,6 +116,7 @@ def tunable(space: SearchSpace) -> np.ndarray:
     """Marks the features whose weights tuning may move."""
     fixed = {
         UNSEEN,
+        WHOLE,  # Tuning it gains nothing on held-out segments.
         *(["PhrasePenalty"] if space.ngram_scores else []),
         *([] if space.distortion_limit else ["Distortion"]),
     }

@@ -15,7 +15,7 @@ from mtcombine.decoding.lattice import Lattices
 from mtcombine.runtime.numbering import extend_hash, hash_rows, is_first, number_keys
 from mtcombine.runtime.ragged import offsets_of, spans
 
-# 1 for an output that is some system's line. Its weight is the margin that a splice must pass.
+# 1 for an output that is some system's line. Its weight, 0 by default, is a margin that a splice must pass.
 WHOLE = "whole"
 BACKBONES = 3
 

@@ -194,3 +194,9 @@ def test_a_word_without_the_companion_that_all_its_lines_have_clashes():
 @given(related_lines())
 def test_no_input_line_clashes(lines):
     assert [judge(lines, line).clashes[0] for line in lines] == [0] * len(lines)
+
+
+def test_a_splice_must_balance_quotes_that_half_the_lines_balance():
+    balanced, unbalanced = ['a " b " c d e f', 'a " b " c d g f'], ['a b " c d e h', 'a b " c d g f']
+    assert judge(balanced + unbalanced, 'a b " c d e f').flawed[0]
+    assert not judge(balanced[:1] + unbalanced, 'a b " c d e f').flawed[0]
