@@ -3,6 +3,7 @@
 import argparse
 import random
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -58,7 +59,12 @@ def bare_gain(output: list[str], test: Half) -> np.ndarray:
 
 def gain_interval(output: list[str], test: Half) -> str:
     best = max(test.systems.values(), key=lambda lines: scores(lines, test)[0])
-    both = [segment_statistics("bleu", lines, test.references, test.lang) for lines in (output, best)]
+    return interval(output, best, test)
+
+
+def interval(output: list[str], rival: list[str], test: Half) -> str:
+    """The paired bootstrap interval of the gain in BLEU."""
+    both = [segment_statistics("bleu", lines, test.references, test.lang) for lines in (output, rival)]
     ours, theirs = (bleu(resampled_sums(statistics)) for statistics in both)
     return "{:+.1f} to {:+.1f}".format(*confidence_interval(ours - theirs))
 
@@ -180,6 +186,26 @@ def published_table(args: argparse.Namespace) -> Iterator[Cells]:
             )
 
 
+def encoder_table(args: argparse.Namespace) -> Iterator[Cells]:
+    """The top six systems only, since the encoder reads every line."""
+    yield "Set", "Gain without", "Gain with the encoder", "Its BLEU gain, 95%", "Segments a CPU second"
+    gains = []
+    for folder in args.sets:
+        half, test = (read_half(folder, part).of_systems(top_six(folder)) for part in ("tune", "test"))
+        plain, model = combine(test, tune(half)), tune(half, encoder=args.encoder)
+        start = time.process_time()
+        encoded = combine(test, model)
+        rate = len(encoded) / (time.process_time() - start)
+        gains.append(np.array([scores(plain, test), scores(encoded, test)]) - best_scores(test))
+        yield (
+            folder.name,
+            *(pair(gain, "+") for gain in gains[-1]),
+            interval(encoded, plain, test),
+            f"{rate:.0f}",
+        )
+    yield "mean", *(pair(gain, "+") for gain in np.mean(gains, axis=0)), "", ""
+
+
 Hardship = Callable[[Half, Half, list[str], random.Random], tuple[Half, Half]]
 
 
@@ -238,12 +264,14 @@ TABLES = {
     "untuned": untuned_table,
     "published": published_table,
     "hardship": hardship_table,
+    "encoder": encoder_table,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the wmt* sets")
-    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES)[:-1])
+    parser.add_argument("--encoder", default="FacebookAI/xlm-roberta-base", help="for the table `encoder`")
     parser.add_argument("--sets", nargs="+", metavar="NAME", help="only these sets")
     parser.add_argument("--lm", type=Path, help="an English ARPA model, for the table of published results")
     parser.add_argument("--draws", type=int, default=DRAWS, help="seeded draws of each hardship")
