@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _NETWORK_FILE = "network.npz"
 _DEPTH = 0.75  # Languages are best aligned about here; the layers above serve to guess masked words.
+_MOST_RAISE = 0.5  # Standard deviations of the training scores.
 
 
 class EncoderPlan(NamedTuple):
@@ -49,8 +50,10 @@ class EncoderScorer:
 
     def score(self, segments: Segments) -> tuple[np.ndarray, np.ndarray]:
         """Each word's confidence and each segment's score."""
-        words = segments.pairs.target.words()
-        return self.blend.apply(self.trees.verdicts(segments), _verdicts(self.network, segments), words)
+        of_trees, words = self.trees.verdicts(segments), segments.pairs.target.words()
+        confidences, scores = self.blend.apply(of_trees, _verdicts(self.network, segments), words)
+        # Only the trees have learnt from large omissions, so the network may not overrule them far.
+        return confidences, np.minimum(scores, of_trees.scores + _MOST_RAISE * self.network.score_deviation)
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the arrays, and return what else `load` needs."""

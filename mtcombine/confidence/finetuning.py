@@ -68,7 +68,7 @@ def _descend(network: Network, examples: Examples, steps: list[list[Window]], sc
         ok = torch.from_numpy(examples.ok[batch.words]).to(log_odds)
         wanted = torch.from_numpy(examples.scores[[window.sentence for window in windows]]).to(scores)
         word_loss = functional.binary_cross_entropy_with_logits(log_odds, ok, reduction="sum") / usual_units
-        score_loss = ((scores - wanted) / network.score_scale[1]).square().sum() / usual_windows
+        score_loss = ((scores - wanted) / network.score_deviation).square().sum() / usual_windows
         (word_loss + score_weight * score_loss).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()

@@ -42,6 +42,10 @@ class Network(nn.Module):
         self.register_buffer("score_scale", torch.ones(2))
         self.to(encoder.device).eval()
 
+    @property
+    def score_deviation(self) -> float:
+        return float(self.score_scale[1])
+
     def forward(self, batch: Batch, columns: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
         """The log odds that each of the batch's units is right, and each window's score."""
         evidence = torch.zeros(*batch.is_word.shape, columns.shape[1], device=self.encoder.device)

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import pickle
 import shutil
@@ -99,6 +100,17 @@ def test_text_past_the_window_is_judged_to_its_end(tuned, toy):
     assert network_auc(tuned, joined) > 0.6
     empty, long = tuned.predict(["Ja", *joined["sources"]], ["", *joined["translations"]], tokenized=True)
     assert empty.score == 0 and len(long.words) == len(joined["tags"][0].split()) > 500
+
+
+def test_a_trusting_network_cannot_hide_an_omission(tuned, toy):
+    blend = tuned.scorer.blend._replace(score_weights=[0, 0, 0], score_offset=1)
+    trusting = dataclasses.replace(tuned, scorer=dataclasses.replace(tuned.scorer, blend=blend))
+    sources, whole = toy("test", "src pe").values()
+    starts = [" ".join(line.split()[:3]) for line in whole]
+    full, cut = (
+        np.mean([found.score for found in trusting.predict(sources, text)]) for text in (whole, starts)
+    )
+    assert cut < full - 0.25
 
 
 def test_the_commands_take_such_a_model(cli, encoder, fixtures, tmp_path, monkeypatch):
