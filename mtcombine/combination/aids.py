@@ -26,3 +26,8 @@ RECORDED_AIDS = {
     "alignments": "--alignments",
     "confidence_model": "--confidence-model",
 }
+
+
+def listed(values: Sequence[str]) -> list[str]:
+    """A bare string is one value, not a list of its letters."""
+    return [values] if isinstance(values, str) else list(values)

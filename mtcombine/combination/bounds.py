@@ -34,11 +34,11 @@ class Trust:
         """For each n-gram up to `order`, its highest count in a trusted line, or 1 if that is more."""
         return self._counts(ngrams, order).max(axis=1, initial=1).astype(np.int32)
 
-    def counts_reached(self, ngrams: Ngrams, *needed: np.ndarray) -> list[np.ndarray]:
-        """For each unigram, the count that `needed[segment]` of the trusted lines reach."""
-        counts = np.sort(self._counts(ngrams, 1), axis=1).astype(np.int32)
-        unigrams, segment = np.arange(len(counts)), ngrams.segment[: len(counts)]
-        return [counts[unigrams, -lines[segment]] for lines in needed]
+    def counts_reached(self, ngrams: Ngrams, *needed: np.ndarray, order: int = 1) -> list[np.ndarray]:
+        """For each n-gram up to `order`, the count that `needed[segment]` of the trusted lines reach."""
+        counts = np.sort(self._counts(ngrams, order), axis=1).astype(np.int32)
+        numbers, segment = np.arange(len(counts)), ngrams.segment[: len(counts)]
+        return [counts[numbers, -lines[segment]] for lines in needed]
 
     def _counts(self, ngrams: Ngrams, order: int) -> np.ndarray:
         end = ngrams.first_of_order[order]

@@ -108,13 +108,15 @@ def _preference(space: SearchSpace, weights: Weights, offers: Offers, is_backbon
 
 
 def _price_of_clash(space: SearchSpace, weights: Weights) -> np.ndarray:
-    """As many expected n-gram matches as the odds that a word of the segment's inputs is right.
+    """As many expected n-gram matches as the squared odds that a word of the first backbone is right.
 
-    The better the inputs, the more a reader has to lose by a splice that breaks their grammar.
+    The better the line, the more a reader has to lose by a splice that breaks its grammar.
     """
-    assert space.ngram_scores
-    doubt = np.maximum(space.ngram_scores.doubt, 0.1)
-    return (1 - doubt) / doubt * np.mean([abs(weights.get(name, 0)) for name in MISSED_NGRAMS])
+    segments = space.evidence.segments
+    rows = np.arange(segments.count) * segments.system_count + space.ranking[:, 0]
+    words = space.evidence.ngrams.input_rows().take(rows)
+    right = np.minimum(words.sums(space.confidences[words.values]) / words.lengths(), 0.9)
+    return (right / (1 - right)) ** 2 * np.mean([abs(weights.get(name, 0)) for name in MISSED_NGRAMS])
 
 
 def _judge(space: SearchSpace, offers: Offers) -> Verdicts:

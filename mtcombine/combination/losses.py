@@ -14,6 +14,7 @@ from mtcombine.text.traits import Trait
 
 _CUT_SHORT = 0.7  # of a complete line's length
 _LONGEST_RATIO = 1.6  # of a complete line's length to its source's
+_STUTTER = 0.5  # Of the square root of a line's length: more surplus repeats than this are a fault.
 _NOT_PLAIN = Trait.NUMBER | Trait.URL | Trait.MARKUP
 
 
@@ -23,6 +24,7 @@ class LossFinder:
         self._segments, self._trust = evidence.segments, trust
         self._is_plain = self._segments.has(Trait.WORD) & ~self._segments.has(_NOT_PLAIN)
         self._markup_bounds, self._number_bounds = self._bound_values(values)
+        self._repeat_bounds = self._bound_repeats(evidence.folded)
         self._kept_by_none = self._markup_in_no_line(values)
         self._shapes = self._wanted_shapes()
         self._sentences, self._full_length = self._complete_lines()
@@ -47,6 +49,7 @@ class LossFinder:
             markup,
             (sentences < self._sentences[segment]) & (length < _CUT_SHORT * self._full_length[segment]),
             self._number_bounds.violations(values, segment)[0],
+            self._repeat_bounds.violations(folded, segment)[1] > _STUTTER * np.sqrt(lines.lengths()),
         )
         return np.polyval(np.minimum(kinds, MAX_TOKENS - 1), MAX_TOKENS)
 
@@ -68,6 +71,15 @@ class LossFinder:
             return Bounds(values, of_half * markup, unbounded), numbers
         wanted = self._source_counts(values)
         return Bounds(values, wanted * (markup | url), np.where(markup, wanted, unbounded)), numbers
+
+    def _bound_repeats(self, folded: Ngrams) -> Bounds:
+        """Content words and word pairs no more often than three trusted lines, or most of them, have them.
+
+        Each occurrence of an n-gram earns its confidence again, so an engine that loops would win otherwise.
+        """
+        (usual,) = self._trust.counts_reached(folded, np.minimum(self._trust.majority, 3), order=2)
+        usual[: folded.unigram_count] *= self._segments.has(Trait.CONTENT)[folded.words]
+        return Bounds(folded, np.zeros_like(usual), np.where(usual > 0, usual, UNBOUNDED))
 
     def _markup_in_no_line(self, values: Ngrams) -> np.ndarray:
         segments = self._segments

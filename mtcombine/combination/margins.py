@@ -15,7 +15,7 @@ _UNANIMOUS = 0.02  # The weight of an occurrence that every line has, beside 0.2
 
 
 class Margins(NamedTuple):
-    """The n-grams that some line repeats."""
+    """The n-grams that two lines repeat. One line's repeats are left out, since its engine may be looping."""
 
     repeated: np.ndarray
     offsets: np.ndarray  # where each one's run of `reach` starts
@@ -51,11 +51,12 @@ def find_margins(counts: np.ndarray, line_counts: np.ndarray) -> Margins:
 def _find_repeated(counts: np.ndarray, repeated: np.ndarray, offsets: np.ndarray) -> int:
     found = 0
     for ngram in range(len(counts)):
-        most = 0
+        most = second = 0
         for system in range(counts.shape[1]):
+            second = max(second, min(most, counts[ngram, system]))
             most = max(most, counts[ngram, system])
-        if most > 1:
-            repeated[found], offsets[found + 1] = ngram, offsets[found] + most + 1
+        if second > 1:
+            repeated[found], offsets[found + 1] = ngram, offsets[found] + second + 1
             found += 1
     return found
 
@@ -66,7 +67,7 @@ def _weigh(counts: np.ndarray, line_counts: np.ndarray, margins: Margins) -> Non
     for row, ngram in enumerate(repeated):
         start, end = offsets[row], offsets[row + 1]
         for system in range(counts.shape[1]):
-            for occurrence in range(1, counts[ngram, system] + 1):
+            for occurrence in range(1, min(counts[ngram, system] + 1, end - start)):
                 reach[start + occurrence] += 1 / line_counts[ngram]
         for at in range(start + 1, end):
             reach[at] = reach[at - 1] + reach[at] * (1 + _UNANIMOUS - reach[at])

@@ -91,7 +91,7 @@ class Model:
     def fingerprint(self) -> str:
         """Text that differs between any two models that could give different output."""
         digest = hashlib.blake2b(json.dumps(self._settings()).encode(), digest_size=16)
-        for array in self.classifier.network:
+        for array in self._arrays().values():
             digest.update(array.tobytes())
         return digest.hexdigest()
 

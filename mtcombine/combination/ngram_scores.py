@@ -36,7 +36,6 @@ class NgramScores(NamedTuple):
     # float32 [n-gram, NGRAM_FEATURES]: what a word adds when this is the longest n-gram that it ends.
     # None is positive, so each column can be written as an ARPA file.
     values: np.ndarray
-    doubt: np.ndarray  # the share of each segment's input words that no reference is expected to hold
 
     def table_rows(self, weights: np.ndarray, max_order: int = MAX_ORDER) -> table.Ngrams:
         """The weighted scores as rows of an n-gram table. Segments share their begin and end marks."""
@@ -86,4 +85,4 @@ def score_ngrams(evidence: Evidence, confidences: np.ndarray) -> NgramScores:
         values[span, order - 1] = confidences[span] - 1
         seen = True if order >= 3 else ngrams.word[ngrams.prefix[span]] == BEGIN
         values[span, MAX_ORDER] = np.where(seen, 0, -1)
-    return NgramScores(ngrams, values, doubt)
+    return NgramScores(ngrams, values)

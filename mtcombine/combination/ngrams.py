@@ -31,8 +31,8 @@ class Occurrences:
         return Ragged(self.ending.max(axis=0), self.offsets)
 
     def counts(self, ngram_count: int, lines_per_segment: int) -> np.ndarray:
-        """How often each of a segment's lines has each n-gram, as [n-gram, line], up to 255."""
-        counts = np.zeros((ngram_count, lines_per_segment), np.uint8)
+        """How often each of a segment's lines has each n-gram, as [n-gram, line]."""
+        counts = np.zeros((ngram_count, lines_per_segment), np.uint16)
         _count(self.ending, self.offsets, counts)
         return counts
 
@@ -46,7 +46,7 @@ class Ngrams:
     word: np.ndarray  # the last word, as `Segments` numbers it
     prefix: np.ndarray  # the n-gram without its last word, or -1
     suffix: np.ndarray  # the n-gram without its first word, or -1
-    counts: np.ndarray  # uint8 [n-gram, system]
+    counts: np.ndarray  # uint16 [n-gram, system]
     line_counts: np.ndarray  # for each segment, the systems that have text
     inputs: Occurrences
     word_class: np.ndarray  # words of one class count as the same word
@@ -207,5 +207,5 @@ def _count(ending: np.ndarray, offsets: np.ndarray, counts: np.ndarray) -> None:
         for order in range(ending.shape[0]):
             for position in range(offsets[line], offsets[line + 1]):
                 ngram = ending[order, position]
-                if ngram >= 0 and counts[ngram, column] < 255:
+                if ngram >= 0:
                     counts[ngram, column] += 1

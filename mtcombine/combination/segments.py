@@ -31,7 +31,7 @@ class Segments:
     piece_texts: list[str]  # a word with the space before it
     source: Ragged | None  # a row for each segment
     references: Ragged  # row `segment * reference_count + reference`
-    words: list[str]
+    words: list[str]  # A spelling comes twice if `--protect` matches it.
     described: np.ndarray  # a `text.traits.DESCRIPTION` for each word
 
     @property
@@ -111,11 +111,6 @@ def encode_segments(
     reference_rows = words.encode([tokenizer.words(line) for segment in references for line in segment])
     described = describe(list(words))
     described["traits"][[BEGIN, END]] = described["length"][[BEGIN, END]] = 0
-    if tokenizer.protect:
-        protected = {word for line in (*split, *(source or ())) for word in tokenizer.protected(line)}
-        numbers = [words[word] for word in protected]
-        described["traits"][numbers] |= (Trait.MARKUP | Trait.CONTENT).value
-        described["value"][numbers] = described["exact"][numbers]
     return Segments(
         lines, rows, pieces.values, list(piece_numbers), source_rows, reference_rows, list(words), described
     )

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.combination.aids import Aids
+from mtcombine.combination.aids import Aids, listed
 from mtcombine.combination.aligning import Aligner, index_links
 from mtcombine.combination.evidence import Evidence, gather_evidence
 from mtcombine.combination.flaws import Inspector
 from mtcombine.combination.model import Model
 from mtcombine.combination.ngram_scores import score_ngrams
+from mtcombine.combination.protecting import mark_protected
 from mtcombine.combination.requirements import check_requirements, match_systems
 from mtcombine.combination.segments import Segments, encode_segments
 from mtcombine.combination.space import SearchSpace
@@ -53,9 +54,9 @@ class Setting:
         self.model, self.lang = model, lang or model.lang
         self.systems = match_systems(model, names)
         self.in_use = check_requirements(model, has_source, self.lang, aids)
-        self.tokenizer = Tokenizer(list(dict.fromkeys([*model.protect, *_listed(aids.get("protect", ()))])))
+        self.tokenizer = Tokenizer(list(dict.fromkeys([*model.protect, *listed(aids.get("protect", ()))])))
         self._columns = [names.index(system) if system in names else -1 for system in self.systems]
-        self._tokenized = set(tokenized_systems(names, _listed(aids.get("detokenize", ()))))
+        self._tokenized = set(tokenized_systems(names, listed(aids.get("detokenize", ()))))
         self._confidence_model = aids.get("confidence_model") if "confidence_model" in self.in_use else None
         self._encoder = _latest_encoder(model.encoder) if model.encoder else None
         self._language_models = {"lm": model.lm} if model.lm else {}
@@ -89,7 +90,8 @@ class Setting:
         """Every row must have some text."""
         source = None if rows[0].source is None else [row.source or "" for row in rows]
         references, ids = [row.references for row in rows], [row.id for row in rows]
-        return encode_segments(self.tokenizer, self.lines(rows), source, references, ids)
+        segments = encode_segments(self.tokenizer, self.lines(rows), source, references, ids)
+        return mark_protected(segments, self.tokenizer, source) if self.tokenizer.protect else segments
 
     def prepare(self, rows: Sequence[Row]) -> Batch:
         return Batch(list(rows), gather_evidence(self.encode(rows), "source" in self.in_use, self._encoder))
@@ -135,8 +137,3 @@ class Setting:
 
     def _finished(self, system: str, lines: Sequence[str]) -> Sequence[str]:
         return detokenize(lines, self.lang) if system in self._tokenized else lines
-
-
-def _listed(values: Sequence[str]) -> Sequence[str]:
-    """A bare string is one value, not a list of its letters."""
-    return [values] if isinstance(values, str) else values

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from mtcombine.runtime.errors import MtcombineError
 from mtcombine.text.cleaning import clean
+from mtcombine.text.languages import base_language
 
 
 def detokenize(lines: Iterable[str], lang: str | None = None) -> list[str]:
     """Capitalise each sentence, unescape, and join tokens by the rules of `lang` (English if None)."""
     from sacremoses import MosesDetokenizer, MosesDetruecaser
 
-    detokenizer = MosesDetokenizer((lang or "en").replace("_", "-").split("-")[0].lower())
+    detokenizer = MosesDetokenizer(base_language(lang) or "en")
     detruecaser = MosesDetruecaser()
     return [clean(detokenizer.detokenize(detruecaser.detruecase(line))) for line in lines]
 

@@ -22,9 +22,6 @@ class Pool(NamedTuple):
     def segment_count(self) -> int:
         return len(self.first) - 1
 
-    def segment_of(self) -> np.ndarray:
-        return np.repeat(np.arange(self.segment_count), np.diff(self.first))
-
     def best(self, weights: np.ndarray) -> np.ndarray:
         """Each segment's highest-scoring candidate; the earliest where they tie."""
         scores = self.features @ weights

@@ -85,7 +85,7 @@ def test_support_weighs_each_occurrence_by_how_far_it_splits_the_lines(lines):
     ngrams = space_of(lines).evidence.ngrams
     disputed = ngrams.margins.occurrence(len(ngrams))
     for counts, support, occurrence in zip(ngrams.counts, ngrams.support, disputed, strict=True):
-        shares = np.array([np.mean(counts > before) for before in range(counts.max())])
+        shares = np.array([np.mean(counts > before) for before in range(max([1, *sorted(counts)[:-1]]))])
         weights = shares * (1.02 - shares) / (shares @ (1.02 - shares))
         assert support == pytest.approx([weights[:count].sum() for count in counts], abs=1e-4)
         assert occurrence == pytest.approx(weights @ np.arange(1, len(weights) + 1), abs=1e-3)

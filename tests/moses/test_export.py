@@ -258,3 +258,14 @@ def test_the_plf_holds_the_paths_of_the_phrase_table(tmp_path):
     assert ast.literal_eval(empty) == (((" ", 1, 1, 1, 1),),)
     assert paths(0) == {entry.text for entry in nbest if entry.segment == 1}
     assert len(paths(0)) == 4
+
+
+def test_an_export_keeps_its_protected_words_and_a_single_tokenised_system(tmp_path):
+    systems = {
+        "one": ["press Save now , please .", "save the Save file today ."],
+        "two": ["Press Save right now, please.", "Save the Save file at once."],
+        "three": ["Now press Save, please.", "Store the Save file today."],
+    }
+    aids = {"protect": r"(?<=ress )\w+", "detokenize": "one"}
+    mtcombine.export(systems, tmp_path / "x", **aids)
+    assert mtcombine.restore(tmp_path / "x", decode(tmp_path / "x")) == mtcombine.combine(systems, **aids)

@@ -11,6 +11,7 @@ from mtcombine.combination.space import SearchSpace
 from mtcombine.formats.nbest import parse_nbest_line
 from mtcombine.formats.rows import Row
 from mtcombine.runtime.errors import MtcombineError
+from mtcombine.runtime.numbering import number_keys
 from mtcombine.runtime.ragged import Vocabulary
 from mtcombine.text.escaping import escape
 
@@ -65,11 +66,12 @@ def make_offers(
     chosen = [texts[ranks] for texts in candidates]
     segment = np.repeat(np.arange(len(chosen)), [len(texts) for texts in chosen])
     spellings = Vocabulary()
-    spellings.number(map(escape, segments.words))
+    word_of = number_keys(spellings.number(map(escape, segments.words)).astype(np.uint64)).first
     spelled = spellings.encode([text.split() for texts in chosen for text in texts])
-    lines = spelled._replace(values=np.minimum(spelled.values, len(segments.words) - 1))
+    lines = spelled._replace(values=word_of.take(spelled.values, mode="clip"))
     found = space.evidence.ngrams.find(lines, segment, 1)
-    unknown = (found.ending[0, found.is_token] < 0) | (spelled.values != lines.values)
+    unigrams = found.of_order(1).where(found.is_token)
+    unknown = (unigrams.values < 0) | (spelled.values >= len(word_of))
     words, owners = list(spellings), lines.row_of_values()[unknown]
     for word, owner in zip(spelled.values[unknown].tolist(), owners.tolist(), strict=True):
         # Without a beam, Moses fills up a list with paths that copy a source token.
@@ -79,4 +81,4 @@ def make_offers(
                 f"which no system has there; {_REMEDY}, unchanged"
             )
     kept = np.setdiff1d(np.arange(lines.size), owners)
-    return Offers(lines.take(kept), segment[kept])
+    return Offers(space.evidence.ngrams.as_words(unigrams.take(kept)), segment[kept])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from mtcombine.combination.aids import Aids
+from mtcombine.combination.aids import Aids, listed
 from mtcombine.combination.combiner import choose_model
 from mtcombine.combination.corpus import Systems, make_corpus
 from mtcombine.combination.exchange.decoder_files import write_decoder_files, write_references
@@ -58,5 +58,5 @@ def export_rows(
         legend = write_decoder_files(setting, rows, partial, target, True, jobs)
         write_references(rows, setting.tokenizer, partial)
         write_legend(legend, partial / LEGEND_FILE)
-        manifest = Manifest(list(names), list(aids.get("detokenize", ())), list(setting.in_use), legend, {})
+        manifest = Manifest(list(names), listed(aids.get("detokenize", ())), list(setting.in_use), legend, {})
         write_records(partial, manifest, stored, rows)
