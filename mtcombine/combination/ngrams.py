@@ -9,8 +9,8 @@ import numpy as np
 from mtcombine.combination.margins import Margins, find_margins
 from mtcombine.combination.segments import BEGIN, END, Segments
 from mtcombine.runtime.kernels import kernel
-from mtcombine.runtime.numbering import Numbering, extend_hash, number_keys, pair_keys
-from mtcombine.runtime.ragged import Ragged, offsets_of
+from mtcombine.runtime.numbering import Numbering, extend_hash, number_keys, number_pairs
+from mtcombine.runtime.ragged import Ragged
 
 MAX_ORDER = 4
 
@@ -140,26 +140,25 @@ def index_ngrams(segments: Segments, form: str = "exact", max_order: int = MAX_O
     padded, is_token = _pad(segments.rows)
     segment_at = padded.row_of_values() // segments.system_count
 
-    ending = np.full((max_order, len(is_token)), -1, np.int32)
-    numberings = [number_keys(pair_keys(segment_at, word_class[padded.values]))]
-    ending[0] = numberings[0].numbers
-    places = [numberings[0].first]
-    prefixes, suffixes = [np.full(len(places[0]), -1, np.int32)], [np.full(len(places[0]), -1, np.int32)]
-    for index in range(1, max_order):
-        before = _before(ending[index - 1], padded)
-        possible = np.flatnonzero(before >= 0)
-        numberings.append(number_keys(pair_keys(before[possible], ending[0, possible])))
-        ending[index, possible] = numberings[-1].numbers + sum(map(len, places))
-        places.append(possible[numberings[-1].first])
-        prefixes.append(before[places[-1]])
-        suffixes.append(ending[index - 1, places[-1]])
+    numberings = [number_pairs(segment_at, word_class[padded.values], 0)]
+    unigrams, first_of_order = numberings[0].numbers, [0, len(numberings[0].first)]
+    prefixes = [np.full(first_of_order[1], -1, np.int32)]
+    suffixes = prefixes.copy()
+    for _ in range(1, max_order):
+        shorter = numberings[-1].numbers
+        before = _before(shorter, padded)
+        numberings.append(number_pairs(before, unigrams, first_of_order[-1]))
+        places = numberings[-1].first
+        first_of_order.append(first_of_order[-1] + len(places))
+        prefixes.append(before.take(places))
+        suffixes.append(shorter.take(places))
 
-    place = np.concatenate(places)
-    inputs = Occurrences(ending, padded.offsets, is_token)
+    place = np.concatenate([numbering.first for numbering in numberings])
+    inputs = Occurrences(np.array([numbering.numbers for numbering in numberings]), padded.offsets, is_token)
     return Ngrams(
-        first_of_order=offsets_of([len(of_order) for of_order in places]),
-        segment=segment_at[place],
-        word=padded.values[place],
+        first_of_order=np.array(first_of_order),
+        segment=segment_at.take(place),
+        word=padded.values.take(place),
         prefix=np.concatenate(prefixes),
         suffix=np.concatenate(suffixes),
         counts=inputs.counts(len(place), segments.system_count),

@@ -48,7 +48,7 @@ class SearchSpace:
 
         The n-gram features are searched as one weighted sum; `feature_values` separates them.
         """
-        if chosen is None:
+        if chosen is None or chosen.all():
             return self._decode(self.lattices, weights, nbest)
         found = self._decode(_of_segments(self.lattices, chosen), weights, nbest)
         return found._replace(first=found.first[offsets_of(chosen)])
@@ -109,8 +109,8 @@ def segment_of(candidates: Candidates) -> np.ndarray:
 
 
 def _of_segments(lattices: Lattices, chosen: np.ndarray) -> Lattices:
-    counts = np.diff(lattices.first_option)
-    kept = np.flatnonzero(np.repeat(chosen, counts))
+    counts = lattices.first_option[1:] - lattices.first_option[:-1]
+    kept = chosen.repeat(counts).nonzero()[0]
     return Lattices(
         lattices.lengths[chosen],
         offsets_of(counts[chosen]),

@@ -27,11 +27,25 @@ class Numbering(NamedTuple):
 
 
 def number_keys(keys: np.ndarray) -> Numbering:
-    numbers, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-    distinct = np.empty(len(keys), np.uint64)
-    slots = np.full(1 << (len(keys) * 3 // 2 + 1).bit_length(), -1, np.int32)
+    numbers, first, distinct, slots = _room_for(len(keys))
     count = _number(slots, distinct, keys, numbers, first)
     return Numbering(numbers, first[:count], distinct[:count], slots)
+
+
+def number_pairs(left: np.ndarray, right: np.ndarray, first_number: int) -> Numbering:
+    """As `number_keys(pair_keys(left, right))`, but `numbers` count from `first_number`.
+
+    A pair whose `left` is negative is passed over, and its number is -1.
+    """
+    numbers, first, distinct, slots = _room_for(len(left))
+    count = _number_pairs(slots, distinct, left, right, numbers, first, first_number)
+    return Numbering(numbers, first[:count], distinct[:count], slots)
+
+
+def _room_for(size: int) -> tuple[np.ndarray, ...]:
+    slots = np.empty(1 << (size * 3 // 2 + 1).bit_length(), np.int32)
+    slots.fill(-1)
+    return np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint64), slots
 
 
 def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -81,6 +95,34 @@ def _number(
     return count
 
 
+@leaf
+def _pair_key(left: int, right: int) -> np.uint64:
+    return np.uint64(np.int64(left) << 32 | right)
+
+
+@kernel
+def _number_pairs(
+    slots: np.ndarray,
+    distinct: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    numbers: np.ndarray,
+    first: np.ndarray,
+    first_number: int,
+) -> int:
+    count = 0
+    for index in range(len(left)):
+        numbers[index] = -1
+        if left[index] >= 0:
+            key = _pair_key(left[index], right[index])
+            slot = _slot(slots, distinct, key)
+            if slots[slot] < 0:
+                slots[slot], distinct[count], first[count] = count, key, index
+                count += 1
+            numbers[index] = first_number + slots[slot]
+    return count
+
+
 @kernel
 def _find(slots: np.ndarray, distinct: np.ndarray, keys: np.ndarray, found: np.ndarray) -> None:
     for index in range(len(keys)):
@@ -97,7 +139,7 @@ def _find_pairs(
     first: int,
 ) -> None:
     for index in range(len(found)):
-        number = slots[_slot(slots, distinct, np.uint64(np.int64(left[index]) << 32 | right[index]))]
+        number = slots[_slot(slots, distinct, _pair_key(left[index], right[index]))]
         found[index] = first + number if number >= 0 else -1
 
 
