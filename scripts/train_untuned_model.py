@@ -29,7 +29,7 @@ from mtcombine.combination.training import calibrate
 from mtcombine.runtime.batches import map_batches
 from mtcombine.tuning.network import random_network, train_network
 
-UNITS, STEPS = 64, 20_000
+UNITS, STEPS = 64, 80_000
 ROWS_OF_A_DRAW = 40_000
 # Rounded from free tuning on each tune half. Tuning from a good start matters, since it is held near it.
 FIRST_WEIGHTS = {

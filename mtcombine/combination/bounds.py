@@ -25,6 +25,7 @@ class Trust:
         count = self.lines.sum(axis=1)
         # Numbers of trusted lines, for each segment.
         self.half, self.majority, self.five_in_six = (count + 1) // 2, count // 2 + 1, (5 * count + 5) // 6
+        self.all_but_one = np.maximum(count - 1, self.majority)
 
     def holds(self, fact: np.ndarray, needed: np.ndarray) -> np.ndarray:
         """Whether `fact[segment, system]` is true of `needed[segment]` trusted lines."""

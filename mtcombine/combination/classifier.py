@@ -16,7 +16,7 @@ FOLDS = 5
 _LONGEST_BLOCK = 25
 _MOST_STEPS = 1500
 _RATE = 0.003
-_PULL_OF_ONE_SEGMENT = 0.5
+_PULL_OF_ONE_SEGMENT = 0.2
 
 
 class Classifier(NamedTuple):

@@ -82,7 +82,9 @@ def choose_model(model: Model | PathLike | None, preset: str | None) -> Model:
     if not isinstance(model, Model):
         model = Model.load(model)
         if model.best_only:
-            notice("combining did not help on the model's tune set, so the output is the best system's")
+            notice(
+                "combining did not help on the model's tune set, so the output is the best system's, unchecked"
+            )
     return model
 
 

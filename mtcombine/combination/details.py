@@ -18,6 +18,7 @@ from mtcombine.tuning.logistic import fit_logistic
 
 _WORD_RIDGE, _SEGMENT_RIDGE = 20.0, 1.0
 _KEPT_MARKUP = 0.95
+_SOLE_LINE = 0.5  # A factor for the score where all other systems abstain, since nothing can expose junk.
 _USUAL_LENGTH_RATIO = 2  # Few translations are over twice or under half as long as their source.
 
 
@@ -98,8 +99,11 @@ def describe_outputs(
     readings = take_readings(space, lines)
     learned = sigmoid((readings.words * calibration.words).sum(axis=1))
     confidences = np.maximum(learned, _KEPT_MARKUP * _is_kept_markup(space, lines)).tolist()
+    unconfirmed = np.where(segments.line_counts < min(segments.system_count, 2), _SOLE_LINE, 1)
     scores = (
-        sigmoid((readings.segments * calibration.segments).sum(axis=1)) * _fit_to_source(space, lines)
+        sigmoid((readings.segments * calibration.segments).sum(axis=1))
+        * _fit_to_source(space, lines)
+        * unconfirmed
     ).tolist()
     support = _support(space, lines)
     supporters = _name_supporters(support, systems)

@@ -8,6 +8,7 @@ from mtcombine.combination.bounds import UNBOUNDED, Bounds, Trust
 from mtcombine.combination.evidence import Evidence
 from mtcombine.combination.ngrams import Ngrams, Occurrences
 from mtcombine.combination.segments import MAX_TOKENS
+from mtcombine.combination.strays import StrayFinder
 from mtcombine.runtime.ragged import Ragged
 from mtcombine.text.nesting import MarkupShape, markup_shape
 from mtcombine.text.traits import Trait
@@ -25,12 +26,18 @@ class LossFinder:
         self._is_plain = self._segments.has(Trait.WORD) & ~self._segments.has(_NOT_PLAIN)
         self._markup_bounds, self._number_bounds = self._bound_values(values)
         self._repeat_bounds = self._bound_repeats(evidence.folded)
+        self._stray_finder = StrayFinder(evidence, trust)
         self._kept_by_none = self._markup_in_no_line(values)
         self._shapes = self._wanted_shapes()
         self._sentences, self._full_length = self._complete_lines()
         self._in_source = self._source_counts(evidence.folded) > 0
         copies = self._are_copies(self._segments.rows, evidence.folded.inputs).reshape(trust.lines.shape)
-        self._is_translatable = trust.holds(~copies, trust.half)
+        # One word may well be a name, so most lines must translate it.
+        folded = evidence.folded
+        copied = np.bincount(
+            folded.segment[folded.of_order(1)], self._in_source * self._is_plain[folded.words]
+        )
+        self._is_translatable = trust.holds(~copies, np.where(copied > 1, trust.half, trust.majority))
 
     def weigh(
         self, lines: Ragged, segment: np.ndarray, folded: Occurrences, values: Occurrences
@@ -44,12 +51,13 @@ class LossFinder:
             for line in np.flatnonzero(np.isin(segment, list(self._shapes))).tolist():
                 markup[line] += self._shape(marks, line) != self._shapes[segment[line]]
         sentences, length = self._extent(lines)
+        loops = self._repeat_bounds.violations(folded, segment)[1] > _STUTTER * np.sqrt(lines.lengths())
         kinds = (
             self._are_copies(lines, folded) & self._is_translatable[segment],
             markup,
             (sentences < self._sentences[segment]) & (length < _CUT_SHORT * self._full_length[segment]),
+            self._stray_finder.find(lines, segment, folded) | loops,
             self._number_bounds.violations(values, segment)[0],
-            self._repeat_bounds.violations(folded, segment)[1] > _STUTTER * np.sqrt(lines.lengths()),
         )
         return np.polyval(np.minimum(kinds, MAX_TOKENS - 1), MAX_TOKENS)
 
@@ -60,13 +68,20 @@ class LossFinder:
         return ngrams.counts_in(source, max_order=1).astype(np.int32)
 
     def _bound_values(self, values: Ngrams) -> tuple[Bounds, Bounds]:
-        """Markup: the source's, or else that of half the trusted lines. Numbers: those of most of them."""
-        of_half, of_most = self._trust.counts_reached(values, self._trust.half, self._trust.majority)
-        markup, url, number = (
-            self._segments.has(kind)[values.words] for kind in (Trait.MARKUP, Trait.URL, Trait.NUMBER)
+        """Markup: the source's, or else that of half the trusted lines. Numbers: those of most of them.
+
+        A negation that all the other trusted lines have counts as a number.
+        """
+        trust = self._trust
+        of_half, of_most, of_others = trust.counts_reached(
+            values, trust.half, trust.majority, trust.all_but_one
+        )
+        markup, url, number, negation = (
+            self._segments.has(kind)[values.words]
+            for kind in (Trait.MARKUP, Trait.URL, Trait.NUMBER, Trait.NEGATION)
         )
         unbounded = np.full_like(of_most, UNBOUNDED)
-        numbers = Bounds(values, np.minimum(of_most, 1) * (number | url), unbounded)
+        numbers = Bounds(values, np.minimum(of_most * (number | url) + of_others * negation, 1), unbounded)
         if self._segments.source is None:
             return Bounds(values, of_half * markup, unbounded), numbers
         wanted = self._source_counts(values)
@@ -79,6 +94,10 @@ class LossFinder:
         """
         (usual,) = self._trust.counts_reached(folded, np.minimum(self._trust.majority, 3), order=2)
         usual[: folded.unigram_count] *= self._segments.has(Trait.CONTENT)[folded.words]
+        pairs = folded.of_order(2)
+        usual[pairs] = np.maximum(
+            usual[pairs], folded.prefix[pairs] == folded.last_unigram(2)
+        )  # "day day day"
         return Bounds(folded, np.zeros_like(usual), np.where(usual > 0, usual, UNBOUNDED))
 
     def _markup_in_no_line(self, values: Ngrams) -> np.ndarray:
@@ -137,4 +156,4 @@ class LossFinder:
             lines.sums(plain),
             lines.sums(plain & self._in_source[folded.ending[0, folded.is_token]]),
         )
-        return (words > 1) & (copied == words)
+        return (words > 0) & (copied == words)

@@ -25,11 +25,12 @@ class Trait(enum.IntFlag):
     UNSPACED_LETTER = enum.auto()  # one written character of a script such as Thai
     CLAUSE_END = enum.auto()
     SENTENCE_END = enum.auto()
-    PAIRED = enum.auto()  # a bracket, quote or tag
+    PAIRED = enum.auto()  # a bracket, quote, tag or Markdown mark
     MARKUP = enum.auto()  # a placeholder or tag
     URL = enum.auto()
     NEGATION = enum.auto()
     PARTICLE = enum.auto()  # a Chinese or Japanese character that mostly serves grammar
+    COLON = enum.auto()
 
 
 _CHINESE_PARTICLES = (
@@ -45,7 +46,8 @@ _PATTERNS = {
     Trait.UNSPACED_LETTER: rf"[{tokens.UNSPACED_LETTERS}]",
     Trait.CLAUSE_END: r"[\p{Terminal_Punctuation}…–—]",
     Trait.SENTENCE_END: r"\p{Sentence_Terminal}",
-    Trait.PAIRED: rf"[\p{{Ps}}\p{{Pe}}\p{{Quotation_Mark}}¿¡]$|(?:{tokens.TAG})$",
+    Trait.COLON: r"[:：]$",
+    Trait.PAIRED: rf"[\p{{Ps}}\p{{Pe}}\p{{Quotation_Mark}}¿¡*`]$|(?:{tokens.TAG})$",
     Trait.MARKUP: rf"(?:{tokens.TAG}|{tokens.PLACEHOLDER})$",
     Trait.PARTICLE: rf"[\p{{Hiragana}}{_CHINESE_PARTICLES}{_CHINESE_PRONOUNS}]",
     Trait.URL: rf"(?:{tokens.URL})$",

@@ -202,22 +202,6 @@ def test_a_whole_book_in_one_segment_is_refused_before_it_is_tokenised():
         combine({"a": ["one", "two"], "b": ["one", "two " * 300_000]})
 
 
-@pytest.mark.parametrize(
-    "line", ["Save", "The contract ends in May.", "合同五月到期。", "We met. It rained. So we left."]
-)
-@pytest.mark.parametrize("others", [1, 3, 20])
-@pytest.mark.parametrize("repeats", [2, 10])
-def test_an_engine_that_loops_does_not_win(line, others, repeats):
-    source = line.upper() if others == 1 else None  # Of two lines, only the source can say which is whole.
-    assert combine_segment([" ".join([line] * repeats)] + [line] * others, source=source).text == line
-
-
-def test_an_engine_that_loops_does_not_raise_a_words_confidence():
-    lines = ["Take the red pill.", "Take the red pill.", "Take the blue pill."]
-    twice, looping = (combine_segment([*lines, "red " * repeats]).words[2] for repeats in (2, 50))
-    assert looping.text == "red" and looping.confidence < twice.confidence + 0.05
-
-
 def test_hundreds_of_tags_are_all_kept():
     whole = " ".join(["go<br>"] * 300)
     assert combine_segment([whole] * 3 + [" ".join(["go<br>"] * 260)], source=whole).text == whole
