@@ -82,9 +82,7 @@ def choose_model(model: Model | PathLike | None, preset: str | None) -> Model:
     if not isinstance(model, Model):
         model = Model.load(model)
         if model.best_only:
-            notice(
-                "combining did not help on the model's tune set, so the output is the best system's, unchecked"
-            )
+            notice("combining did not help on the tune set, so the output is the best system's, unchecked")
     return model
 
 
