@@ -15,7 +15,6 @@ from mtcombine.text.traits import Trait
 
 _CUT_SHORT = 0.7  # of a complete line's length
 _LONGEST_RATIO = 1.6  # of a complete line's length to its source's
-_STUTTER = 0.5  # Of the square root of a line's length: more surplus repeats than this are a fault.
 _NOT_PLAIN = Trait.NUMBER | Trait.URL | Trait.MARKUP
 
 
@@ -24,20 +23,13 @@ class LossFinder:
         """`values` indexes the lines' words by their "value" form."""
         self._segments, self._trust = evidence.segments, trust
         self._is_plain = self._segments.has(Trait.WORD) & ~self._segments.has(_NOT_PLAIN)
-        self._markup_bounds, self._number_bounds = self._bound_values(values)
-        self._repeat_bounds = self._bound_repeats(evidence.folded)
+        self._markup_bounds, self._fact_bounds = self._bound_values(values)
         self._stray_finder = StrayFinder(evidence, trust)
         self._kept_by_none = self._markup_in_no_line(values)
         self._shapes = self._wanted_shapes()
         self._sentences, self._full_length = self._complete_lines()
         self._in_source = self._source_counts(evidence.folded) > 0
-        copies = self._are_copies(self._segments.rows, evidence.folded.inputs).reshape(trust.lines.shape)
-        # One word may well be a name, so most lines must translate it.
-        folded = evidence.folded
-        copied = np.bincount(
-            folded.segment[folded.of_order(1)], self._in_source * self._is_plain[folded.words]
-        )
-        self._is_translatable = trust.holds(~copies, np.where(copied > 1, trust.half, trust.majority))
+        self._is_translatable = self._are_translated(evidence.folded)
 
     def weigh(
         self, lines: Ragged, segment: np.ndarray, folded: Occurrences, values: Occurrences
@@ -51,13 +43,12 @@ class LossFinder:
             for line in np.flatnonzero(np.isin(segment, list(self._shapes))).tolist():
                 markup[line] += self._shape(marks, line) != self._shapes[segment[line]]
         sentences, length = self._extent(lines)
-        loops = self._repeat_bounds.violations(folded, segment)[1] > _STUTTER * np.sqrt(lines.lengths())
         kinds = (
             self._are_copies(lines, folded) & self._is_translatable[segment],
             markup,
             (sentences < self._sentences[segment]) & (length < _CUT_SHORT * self._full_length[segment]),
-            self._stray_finder.find(lines, segment, folded) | loops,
-            self._number_bounds.violations(values, segment)[0],
+            self._stray_finder.find(lines, segment, folded),
+            self._fact_bounds.violations(values, segment)[0],
         )
         return np.polyval(np.minimum(kinds, MAX_TOKENS - 1), MAX_TOKENS)
 
@@ -68,9 +59,9 @@ class LossFinder:
         return ngrams.counts_in(source, max_order=1).astype(np.int32)
 
     def _bound_values(self, values: Ngrams) -> tuple[Bounds, Bounds]:
-        """Markup: the source's, or else that of half the trusted lines. Numbers: those of most of them.
+        """Markup: the source's, or else that of half the trusted lines.
 
-        A negation that all the other trusted lines have counts as a number.
+        Facts: the numbers and URLs of most of them, and a negation that all but one have.
         """
         trust = self._trust
         of_half, of_most, of_others = trust.counts_reached(
@@ -81,24 +72,11 @@ class LossFinder:
             for kind in (Trait.MARKUP, Trait.URL, Trait.NUMBER, Trait.NEGATION)
         )
         unbounded = np.full_like(of_most, UNBOUNDED)
-        numbers = Bounds(values, np.minimum(of_most * (number | url) + of_others * negation, 1), unbounded)
+        facts = Bounds(values, np.minimum(of_most * (number | url) + of_others * negation, 1), unbounded)
         if self._segments.source is None:
-            return Bounds(values, of_half * markup, unbounded), numbers
+            return Bounds(values, of_half * markup, unbounded), facts
         wanted = self._source_counts(values)
-        return Bounds(values, wanted * (markup | url), np.where(markup, wanted, unbounded)), numbers
-
-    def _bound_repeats(self, folded: Ngrams) -> Bounds:
-        """Content words and word pairs no more often than three trusted lines, or most of them, have them.
-
-        Each occurrence of an n-gram earns its confidence again, so an engine that loops would win otherwise.
-        """
-        (usual,) = self._trust.counts_reached(folded, np.minimum(self._trust.majority, 3), order=2)
-        usual[: folded.unigram_count] *= self._segments.has(Trait.CONTENT)[folded.words]
-        pairs = folded.of_order(2)
-        usual[pairs] = np.maximum(
-            usual[pairs], folded.prefix[pairs] == folded.last_unigram(2)
-        )  # "day day day"
-        return Bounds(folded, np.zeros_like(usual), np.where(usual > 0, usual, UNBOUNDED))
+        return Bounds(values, wanted * (markup | url), np.where(markup, wanted, unbounded)), facts
 
     def _markup_in_no_line(self, values: Ngrams) -> np.ndarray:
         segments = self._segments
@@ -148,6 +126,15 @@ class LossFinder:
         complete = trusted & (ends >= wanted[:, None]) & (lengths <= longest)
         shortest = lengths.min(axis=1, where=complete, initial=np.inf)
         return wanted, np.where(complete.any(axis=1), shortest, 0)
+
+    def _are_translated(self, folded: Ngrams) -> np.ndarray:
+        """Marks the segments that half the trusted lines do not copy; most, for one word, as names are."""
+        trust = self._trust
+        copies = self._are_copies(self._segments.rows, folded.inputs).reshape(trust.lines.shape)
+        words = np.bincount(
+            folded.segment[folded.of_order(1)], self._in_source * self._is_plain[folded.words]
+        )
+        return trust.holds(~copies, np.where(words > 1, trust.half, trust.majority))
 
     def _are_copies(self, lines: Ragged, folded: Occurrences) -> np.ndarray:
         """An untranslated line keeps all the source's markup and numbers, and must not win by that."""

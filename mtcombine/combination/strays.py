@@ -1,13 +1,13 @@
-"""Text that is no translation of its segment: a refusal, a preamble, a second try, a line out of place.
+"""Text that is no translation of its segment: a refusal, a preamble, a loop, a line out of place.
 
 A tune set seldom shows a good engine failing so, and its learned weight would carry such a line.
 """
 
 import numpy as np
 
-from mtcombine.combination.bounds import Trust
+from mtcombine.combination.bounds import UNBOUNDED, Bounds, Trust
 from mtcombine.combination.evidence import Evidence
-from mtcombine.combination.ngrams import Occurrences
+from mtcombine.combination.ngrams import Ngrams, Occurrences
 from mtcombine.runtime.numbering import is_first
 from mtcombine.runtime.ragged import Ragged
 from mtcombine.text.traits import Trait
@@ -17,6 +17,7 @@ _STRANGE = 0.3  # Text with less than this share has nothing to do with the othe
 _LEAST_LETTERS = 8  # Fewer extra letters are a matter of wording.
 _PADDED = 1.4  # times the usual length
 _TRUNCATED = 0.6  # Of the source's length. A usual length below this is no measure.
+_STUTTER = 0.5  # Of the square root of a line's length: more surplus repeats than this are a loop.
 
 
 class StrayFinder:
@@ -26,6 +27,7 @@ class StrayFinder:
         self._is_stop = segments.has(Trait.SENTENCE_END | Trait.COLON)
         self._is_shared = (folded.counts[: folded.unigram_count] > 0).sum(axis=1) > 1
         self._is_usual = trust.counts_reached(folded, trust.majority)[0] > 0
+        self._repeat_bounds = _bound_repeats(folded, segments.has(Trait.CONTENT), trust)
 
         measures = self._measure(segments.rows, folded.inputs)
         lengths, shared = (values.reshape(trust.lines.shape) for values in measures)
@@ -39,9 +41,10 @@ class StrayFinder:
             self._usual_length[self._usual_length < least] = np.inf
 
     def find(self, lines: Ragged, segment: np.ndarray, folded: Occurrences) -> np.ndarray:
-        """Marks the lines that stand alone against agreeing others, or that add text to what most say."""
+        """Marks the lines that stand alone against agreeing others, that loop, or that add to what most say."""
         lengths, shared = self._measure(lines, folded)
         strays = self._most_agree[segment] & (shared < _STRANGE * lengths)
+        strays |= self._repeat_bounds.violations(folded, segment)[1] > _STUTTER * np.sqrt(lines.lengths())
         usual = self._usual_length[segment]
         extra = lengths - usual
         if extra.max(initial=0) >= _LEAST_LETTERS / 2:
@@ -71,3 +74,16 @@ class StrayFinder:
         letters, sentence = self._letters[lines.values], self._sentences(lines)
         usual = np.bincount(sentence, letters * self._is_usual[folded.ending[0, folded.is_token]])
         return lines.sums(letters * (usual < _STRANGE * np.bincount(sentence, letters))[sentence])
+
+
+def _bound_repeats(folded: Ngrams, is_content: np.ndarray, trust: Trust) -> Bounds:
+    """Content words and word pairs no more often than three trusted lines, or most of them, have them.
+
+    Each occurrence of an n-gram earns its confidence again, so an engine that loops would win otherwise.
+    """
+    (usual,) = trust.counts_reached(folded, np.minimum(trust.majority, 3), order=2)
+    words, pairs = folded.of_order(1), folded.of_order(2)
+    usual[words] *= is_content[folded.words]
+    is_doubled_word = folded.prefix[pairs] == folded.last_unigram(2)
+    usual[pairs] = np.maximum(usual[pairs], is_doubled_word)
+    return Bounds(folded, np.zeros_like(usual), np.where(usual > 0, usual, UNBOUNDED))
