@@ -41,7 +41,7 @@ class StrayFinder:
             self._usual_length[self._usual_length < least] = np.inf
 
     def find(self, lines: Ragged, segment: np.ndarray, folded: Occurrences) -> np.ndarray:
-        """Marks the lines that stand alone against agreeing others, that loop, or that add to what most say."""
+        """Marks the lines that stand alone against agreeing others, loop, or add to what most say."""
         lengths, shared = self._measure(lines, folded)
         strays = self._most_agree[segment] & (shared < _STRANGE * lengths)
         strays |= self._repeat_bounds.violations(folded, segment)[1] > _STUTTER * np.sqrt(lines.lengths())
