@@ -70,17 +70,21 @@ def _choose_separator(sample: Sequence[str], usual: str) -> str:
             return False, 0
         widths = collections.Counter(map(len, rows))
         # Among rows that it does not split, a separator is only punctuation in a table of one column.
-        is_separator = len(rows[header]) > 1 and widths[1] < len(rows) - widths[0] - widths[1]
+        splits_rows = widths[1] < len(rows) - widths[0] - widths[1]
+        is_separator = len(rows[header]) > 1 and (splits_rows or _names_source(rows[header]))
         return is_separator, widths[len(rows[header])] if is_separator else 0
 
     return max([usual, *_SEPARATORS], key=fit)
 
 
+def _names_source(cells: Sequence[str]) -> bool:
+    return any(tables.kind_of(cell) == "source" for cell in cells)
+
+
 def _holds_separators(row: Sequence[str]) -> bool:
     """Whether a supposed title is a header that was split at the wrong character."""
     return len(row) == 1 and any(
-        separator in row[0] and any(tables.kind_of(cell) == "source" for cell in row[0].split(separator))
-        for separator in _SEPARATORS
+        separator in row[0] and _names_source(row[0].split(separator)) for separator in _SEPARATORS
     )
 
 

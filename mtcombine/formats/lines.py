@@ -2,6 +2,7 @@
 
 import codecs
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +22,7 @@ _REMEDY_FOR_SUFFIX = {
     **dict.fromkeys([".zip", ".mqxlz", ".sdlppx", ".sdlrpx"], "unzip it, and name the files in it"),
     ".sdltm": "export it as TMX",
 }
+_NUL_AT_EDGE = re.compile(r".?\x00|.*(\x00\n|\n\x00)")
 _ENDED: Any = object()
 
 
@@ -30,12 +32,15 @@ def iterate_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     line = 1
     try:
         for text in webencodings.iter_decode(read_blocks(path), codec, "strict")[0]:
-            if line == 1 and "\0" in text[:2]:  # It would pass for text, but no text starts so.
+            # UTF-16 without its mark would pass for text, but no text starts or ends a first line so.
+            if line == 1 and _NUL_AT_EDGE.match(text):
                 raise _not_text(path, line, encoding)
             line += text.count("\n")
             yield text
     except UnicodeError as error:
-        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+        if isinstance(error, UnicodeDecodeError):
+            encoding = error.encoding if error.encoding.startswith("utf-16") else encoding
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
         raise _not_text(path, line, encoding) from error
 
 

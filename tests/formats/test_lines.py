@@ -178,3 +178,17 @@ def test_lists_from_python_are_cleaned_and_checked():
     ]:
         with pytest.raises(MtcombineError, match=reason):
             clean_parallel(columns)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("“Hi”\r\nb\r\n".encode("utf-16-le"), "line 1: not utf-8"),
+        ("привет\nмир\n".encode("utf-16-be"), "line 1: not utf-8"),
+        ("上上上\r\n不上\r\n".encode("utf-16") + b"\x00\xd8a\x00\n\x00", "line 3: not utf-16"),
+    ],
+)
+def test_utf_16_that_is_unmarked_or_broken_is_refused_at_its_line(tmp_path, content, message):
+    (tmp_path / "text").write_bytes(content)
+    with pytest.raises(MtcombineError, match=message):
+        read_lines(tmp_path / "text")

@@ -206,3 +206,9 @@ def test_a_reference_among_the_systems_gets_a_notice(save, caplog):
     alpha, human = save("alpha.txt", "Yes.\n"), save("human.txt", "Indeed.\n")
     assert open_inputs([alpha, human], references=[human]).names == ["alpha", "human"]
     assert "human is both a reference and a system" in caplog.text
+
+
+def test_a_semicolon_table_with_short_rows_is_not_taken_for_one_column(tmp_path):
+    (tmp_path / "job.csv").write_bytes(b"source;A\r\nHallo;Hi\r\nfoo\r\nbar\r\n")
+    with pytest.raises(MtcombineError, match="line 3"):
+        open_inputs([str(tmp_path / "job.csv")]).columns()
