@@ -44,6 +44,8 @@ def search_outputs(space: SearchSpace, weights: Weights, chosen: np.ndarray | No
         found = space.search(weights, count, segments)
         return Offers(space.evidence.ngrams.as_words(found.words), segment_of(found))
 
+    if space.evidence.segments.count == 1:  # Starting a second search costs more than a longer list does.
+        return choose_outputs(space, weights, offers(RETRY_CANDIDATES if space.inspector else 1, chosen))
     return choose_outputs(
         space, weights, offers(1, chosen), lambda refused: offers(RETRY_CANDIDATES, refused)
     )

@@ -1,5 +1,6 @@
 """Checks that no score can outweigh. The flaws that only splicing can cause are found here."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from mtcombine.combination.clashes import ClashFinder
 from mtcombine.combination.evidence import Evidence
 from mtcombine.combination.losses import LossFinder
 from mtcombine.combination.ngrams import Ngrams, index_ngrams
-from mtcombine.runtime.numbering import extend_hash, hash_rows, number_keys
+from mtcombine.runtime.numbering import Numbering, extend_hash, hash_rows, number_keys
 from mtcombine.runtime.ragged import Ragged
 from mtcombine.text.nesting import is_balanced
 from mtcombine.text.traits import Trait
@@ -27,25 +28,24 @@ class Inspector:
         self._segments = segments = evidence.segments
         self._ngrams = evidence.ngrams
         self._trust = Trust(segments, trust_order)
-        values = index_ngrams(segments, "value", 1)
+        self._values = index_ngrams(segments, "value", 1)
         self._clash_finder = ClashFinder(evidence)
-        self._loss_finder = LossFinder(evidence, values, self._trust)
+        self._loss_finder = LossFinder(evidence, self._values, self._trust)
         self._word_bounds = self._bound_words(evidence.folded)
-        self._negation_bounds = self._bound_negations(values)
         sizes = self._sizes(segments.rows).reshape(2, *segments.present.shape)
         self._least_sizes = np.where(self._trust.lines, sizes, UNBOUNDED).min(axis=2)
         self._inputs = number_keys(_keys(segments.rows, segments.segment_of_row))
-        marks = segments.only(Trait.PAIRED, segments.rows)
-        self._sound_marks = number_keys(_keys(marks, segments.segment_of_row)[self._are_sound(marks)])
 
     def judge(self, lines: Ragged, segment: np.ndarray) -> Verdicts:
         """Judge candidates, given as word numbers."""
-        folded = self._word_bounds.ngrams.find(lines, segment, 2)
-        values = self._negation_bounds.ngrams.find(lines, segment)
+        segments = self._segments
+        folded, values = self._word_bounds.ngrams.find(lines, segment, 2), self._values.find(lines, segment)
         flawed = self._word_bounds.violations(folded, segment).any(axis=0)
-        flawed |= self._negation_bounds.violations(values, segment).any(axis=0)
         flawed |= (self._sizes(lines) < self._least_sizes[:, segment]).any(axis=0)
-        flawed |= self._sound_marks.find(_keys(self._segments.only(Trait.PAIRED, lines), segment)) < 0
+        if segments.has_any(Trait.NEGATION):
+            flawed |= self._negation_bounds.violations(values, segment).any(axis=0)
+        if segments.has_any(Trait.PAIRED):
+            flawed |= self._sound_marks.find(_keys(segments.only(Trait.PAIRED, lines), segment)) < 0
         trigrams = self._ngrams.find(lines, segment, 3).of_order(3)
         flawed |= trigrams.sums(trigrams.values >= 0) < lines.lengths()
         flawed &= self._inputs.find(_keys(lines, segment)) < 0
@@ -61,8 +61,10 @@ class Inspector:
         low[: len(is_word)] = is_word & (self._trust.counts_reached(folded, self._trust.five_in_six)[0] > 0)
         return Bounds(folded, low, np.where(limited, self._trust.highest_counts(folded, 2), UNBOUNDED))
 
-    def _bound_negations(self, values: Ngrams) -> Bounds:
+    @cached_property
+    def _negation_bounds(self) -> Bounds:
         """As for words, but all negations count as one word, and each occurrence matters."""
+        values = self._values
         negation = self._segments.has(Trait.NEGATION)[values.words]
         (usual,) = self._trust.counts_reached(values, self._trust.five_in_six)
         return Bounds(
@@ -72,16 +74,19 @@ class Inspector:
     def _sizes(self, lines: Ragged) -> np.ndarray:
         return np.array([lines.lengths(), lines.sums(self._segments.described["length"][lines.values])])
 
-    def _are_sound(self, marks: Ragged) -> np.ndarray:
-        """Which inputs have brackets, quotes and tags that a spliced line may copy.
+    @cached_property
+    def _sound_marks(self) -> Numbering:
+        """The brackets, quotes and tags of those inputs whose marks a spliced line may copy.
 
         It must copy one input's exactly, which also keeps it from mixing styles of quotation.
         """
+        marks = self._segments.only(Trait.PAIRED, self._segments.rows)
         kinds = number_keys(hash_rows(*marks))
         of_kinds = np.array([is_balanced(self._segments.spell(marks.row(line))) for line in kinds.first])
         balanced = of_kinds[kinds.numbers].reshape(self._segments.present.shape)
         expected = self._trust.holds(balanced, self._trust.half)
-        return (self._segments.present & (balanced | ~expected[:, None])).ravel()
+        is_sound = self._segments.present & (balanced | ~expected[:, None])
+        return number_keys(_keys(marks, self._segments.segment_of_row)[is_sound.ravel()])
 
 
 def _keys(lines: Ragged, segment: np.ndarray) -> np.ndarray:

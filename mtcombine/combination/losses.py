@@ -1,6 +1,7 @@
 """What any candidate, spliced or whole, may have failed to carry over from the source."""
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from mtcombine.text.traits import Trait
 
 _CUT_SHORT = 0.7  # of a complete line's length
 _LONGEST_RATIO = 1.6  # of a complete line's length to its source's
-_NOT_PLAIN = Trait.NUMBER | Trait.URL | Trait.MARKUP
+_VERBATIM = Trait.MARKUP | Trait.URL
+_FACTS = Trait.NUMBER | Trait.URL | Trait.NEGATION
+_NOT_PLAIN = Trait.NUMBER | _VERBATIM
 
 
 class LossFinder:
@@ -23,10 +26,8 @@ class LossFinder:
         """`values` indexes the lines' words by their "value" form."""
         self._segments, self._trust = evidence.segments, trust
         self._is_plain = self._segments.has(Trait.WORD) & ~self._segments.has(_NOT_PLAIN)
-        self._markup_bounds, self._fact_bounds = self._bound_values(values)
+        self._values = values
         self._stray_finder = StrayFinder(evidence, trust)
-        self._kept_by_none = self._markup_in_no_line(values)
-        self._shapes = self._wanted_shapes()
         self._sentences, self._full_length = self._complete_lines()
         self._in_source = self._source_counts(evidence.folded) > 0
         self._is_translatable = self._are_translated(evidence.folded)
@@ -35,20 +36,14 @@ class LossFinder:
         self, lines: Ragged, segment: np.ndarray, folded: Occurrences, values: Occurrences
     ) -> np.ndarray:
         """One number for each line, in which a graver kind of loss outweighs any amount of the next."""
-        # A respelled placeholder is both missing and surplus, and is no worse than a dropped one.
-        missing, surplus = self._markup_bounds.violations(values, segment)
-        markup = np.maximum(missing + self._kept_by_none[segment], surplus)
-        if self._shapes:
-            marks = self._segments.only(Trait.MARKUP, lines)
-            for line in np.flatnonzero(np.isin(segment, list(self._shapes))).tolist():
-                markup[line] += self._shape(marks, line) != self._shapes[segment[line]]
+        segments, none = self._segments, np.zeros(len(segment), np.int64)
         sentences, length = self._extent(lines)
         kinds = (
             self._are_copies(lines, folded) & self._is_translatable[segment],
-            markup,
+            self._markup_lost(lines, segment, values) if segments.has_any(_VERBATIM) else none,
             (sentences < self._sentences[segment]) & (length < _CUT_SHORT * self._full_length[segment]),
             self._stray_finder.find(lines, segment, folded),
-            self._fact_bounds.violations(values, segment)[0],
+            self._fact_bounds.violations(values, segment)[0] if segments.has_any(_FACTS) else none,
         )
         return np.polyval(np.minimum(kinds, MAX_TOKENS - 1), MAX_TOKENS)
 
@@ -58,42 +53,54 @@ class LossFinder:
             return np.zeros(ngrams.unigram_count, np.int32)
         return ngrams.counts_in(source, max_order=1).astype(np.int32)
 
-    def _bound_values(self, values: Ngrams) -> tuple[Bounds, Bounds]:
-        """Markup: the source's, or else that of half the trusted lines.
+    def _markup_lost(self, lines: Ragged, segment: np.ndarray, values: Occurrences) -> np.ndarray:
+        # A respelled placeholder is both missing and surplus, and is no worse than a dropped one.
+        missing, surplus = self._markup_bounds.violations(values, segment)
+        lost = np.maximum(missing + self._kept_by_none[segment], surplus)
+        marks = self._segments.only(Trait.MARKUP, lines)
+        for line in np.flatnonzero(np.isin(segment, list(self._shapes))).tolist():
+            lost[line] += self._shape(marks, line) != self._shapes[segment[line]]
+        return lost
 
-        Facts: the numbers and URLs of most of them, and a negation that all but one have.
-        """
-        trust = self._trust
-        of_half, of_most, of_others = trust.counts_reached(
-            values, trust.half, trust.majority, trust.all_but_one
-        )
-        markup, url, number, negation = (
-            self._segments.has(kind)[values.words]
-            for kind in (Trait.MARKUP, Trait.URL, Trait.NUMBER, Trait.NEGATION)
-        )
-        unbounded = np.full_like(of_most, UNBOUNDED)
-        facts = Bounds(values, np.minimum(of_most * (number | url) + of_others * negation, 1), unbounded)
+    @cached_property
+    def _markup_bounds(self) -> Bounds:
+        """The source's markup and URLs, or else the markup of half the trusted lines."""
+        values = self._values
+        markup, verbatim = (self._segments.has(kind)[values.words] for kind in (Trait.MARKUP, _VERBATIM))
         if self._segments.source is None:
-            return Bounds(values, of_half * markup, unbounded), facts
+            (of_half,) = self._trust.counts_reached(values, self._trust.half)
+            return Bounds(values, of_half * markup, np.full_like(of_half, UNBOUNDED))
         wanted = self._source_counts(values)
-        return Bounds(values, wanted * (markup | url), np.where(markup, wanted, unbounded)), facts
+        return Bounds(values, wanted * verbatim, np.where(markup, wanted, UNBOUNDED))
 
-    def _markup_in_no_line(self, values: Ngrams) -> np.ndarray:
+    @cached_property
+    def _fact_bounds(self) -> Bounds:
+        """The numbers and URLs of most trusted lines, and a negation that all but one have."""
+        values, trust = self._values, self._trust
+        of_most, of_others = trust.counts_reached(values, trust.majority, trust.all_but_one)
+        figure, negation = (
+            self._segments.has(kind)[values.words] for kind in (Trait.NUMBER | Trait.URL, Trait.NEGATION)
+        )
+        wanted = np.minimum(of_most * figure + of_others * negation, 1)
+        return Bounds(values, wanted, np.full_like(wanted, UNBOUNDED))
+
+    @cached_property
+    def _kept_by_none(self) -> np.ndarray:
+        """For each segment, the source's markup that no line has."""
         segments = self._segments
         if segments.source is None:
             return np.zeros(segments.count, np.int64)
         marks = segments.only(Trait.MARKUP, segments.source)
-        found = values.find(marks, np.arange(segments.count))
+        found = self._values.find(marks, np.arange(segments.count))
         return found.of_order(1).sums(found.ending[0] < 0).astype(np.int64)
 
     def _shape(self, marks: Ragged, line: int) -> MarkupShape:
         return markup_shape(self._segments.spell(marks.row(line)))
 
-    def _wanted_shapes(self) -> dict[int, MarkupShape]:
+    @cached_property
+    def _shapes(self) -> dict[int, MarkupShape]:
         """For segments with markup whose order or nesting matters."""
         segments = self._segments
-        if not segments.has(Trait.MARKUP).any():
-            return {}
         marks = segments.only(Trait.MARKUP, segments.rows if segments.source is None else segments.source)
         wanted = {}
         for segment in np.flatnonzero(marks.lengths().reshape(segments.count, -1).any(axis=1)).tolist():

@@ -80,7 +80,21 @@ class Segments:
 
     def has(self, trait: Trait) -> np.ndarray:
         """Whether each word has any of the traits."""
-        return self.traits & trait.value != 0
+        if trait not in self._having:
+            self._having[trait] = self.traits & trait.value != 0
+        return self._having[trait]
+
+    def has_any(self, trait: Trait) -> bool:
+        """Whether any word has any of the traits. Where none has, a check for them can be skipped."""
+        return bool(self._all_traits & trait.value)
+
+    @cached_property
+    def _having(self) -> dict[Trait, np.ndarray]:
+        return {}
+
+    @cached_property
+    def _all_traits(self) -> int:
+        return int(np.bitwise_or.reduce(self.traits))
 
     def only(self, trait: Trait, lines: Ragged) -> Ragged:
         """The lines with only their words that have any of the traits."""

@@ -3,6 +3,8 @@
 The text depends on the segment and the output's words alone, so it is the same from any decoder.
 """
 
+from functools import cached_property
+
 import numpy as np
 import regex
 
@@ -20,13 +22,17 @@ class Stitcher:
     def __init__(self, evidence: Evidence, trust_order: np.ndarray) -> None:
         """Where lines differ in spacing alone, the earlier in `trust_order[segment]` wins."""
         self._segments, self._ngrams, self._trust_order = evidence.segments, evidence.ngrams, trust_order
+
+    @cached_property
+    def _token_of(self) -> np.ndarray:
+        """The last token of each n-gram's most trusted occurrence."""
         inputs = self._ngrams.inputs
-        rank = trust_order.argsort(axis=1).ravel()[self._segments.rows.row_of_values()]
+        rank = self._trust_order.argsort(axis=1).ravel()[self._segments.rows.row_of_values()]
         precedence = rank << 32 | np.arange(len(rank))
         best = np.full(len(self._ngrams) + 1, np.iinfo(np.int64).max)
         for ending in inputs.ending[:, inputs.is_token]:
             np.minimum.at(best, ending, precedence)
-        self._token_of = best.astype(np.int32)  # The last token of each n-gram's most trusted occurrence.
+        return best.astype(np.int32)
 
     def equal_system(self, lines: Ragged, segment: np.ndarray) -> np.ndarray:
         """For each line of word numbers, the most trusted system that wrote those words, or -1."""
@@ -35,6 +41,15 @@ class Stitcher:
         return np.where(equal.any(axis=1), order[np.arange(len(order)), equal.argmax(axis=1)], -1)
 
     def stitch(self, lines: Ragged, segment: np.ndarray) -> list[str]:
+        systems = self.equal_system(lines, segment).tolist()
+        pieces = self._pieces(lines, segment) if -1 in systems else []
+        bounds = lines.offsets.tolist()
+        return [
+            self._segments.lines[at][system] if system >= 0 else "".join(pieces[start:end]).lstrip()
+            for at, system, start, end in zip(segment.tolist(), systems, bounds, bounds[1:], strict=False)
+        ]
+
+    def _pieces(self, lines: Ragged, segment: np.ndarray) -> list[str]:
         """Each word takes the space that it had in the longest stretch that it ends in some input."""
         found = self._ngrams.find(lines, segment)
         unigrams, longest = found.ending[0, found.is_token], found.longest().values[found.is_token]
@@ -45,11 +60,7 @@ class Stitcher:
         for token in np.flatnonzero(new_neighbours):
             before, after = self._token_of[unigrams[token - 1 : token + 1]]
             pieces[token] = self._space_between(before, after) + pieces[token].lstrip()
-        bounds, systems = lines.offsets.tolist(), self.equal_system(lines, segment).tolist()
-        return [
-            self._segments.lines[at][system] if system >= 0 else "".join(pieces[start:end]).lstrip()
-            for at, system, start, end in zip(segment.tolist(), systems, bounds, bounds[1:], strict=False)
-        ]
+        return pieces
 
     def keeps_words_whole(self, text: str, segment: int) -> bool:
         """False if stitching has fused two words or split one."""

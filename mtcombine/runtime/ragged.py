@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtcombine.runtime.kernels import kernel
+
 
 class Ragged(NamedTuple):
     """Row i is `values[offsets[i]:offsets[i + 1]]`."""
@@ -28,7 +30,9 @@ class Ragged(NamedTuple):
 
     def sums(self, amounts: np.ndarray) -> np.ndarray:
         """Each row's total of `amounts`, which has an entry for each value."""
-        return np.bincount(self.row_of_values(), amounts, self.size)
+        totals = np.zeros(len(self.offsets) - 1)
+        _add_rows(amounts.astype(np.float64), self.offsets, totals)
+        return totals
 
     def where(self, kept: np.ndarray) -> "Ragged":
         """The same rows with only the values that the boolean array `kept` marks."""
@@ -41,8 +45,7 @@ class Ragged(NamedTuple):
 
 def spans(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Ragged:
     """A row for each slice of `values`."""
-    offsets = offsets_of(ends - starts)
-    places = (starts - offsets[:-1]).repeat(ends - starts) + np.arange(offsets[-1])
+    places, offsets = _places(starts.astype(np.int64), ends.astype(np.int64))
     return Ragged(values[places], offsets)
 
 
@@ -81,3 +84,22 @@ class Vocabulary(dict[str, int]):
     def encode(self, rows: Sequence[Sequence[str]]) -> Ragged:
         values = self.number(itertools.chain.from_iterable(rows))
         return Ragged(values, offsets_of([len(row) for row in rows]))
+
+
+@kernel
+def _add_rows(amounts: np.ndarray, offsets: np.ndarray, totals: np.ndarray) -> None:
+    for row in range(len(totals)):
+        for index in range(offsets[row], offsets[row + 1]):
+            totals[row] += amounts[index]
+
+
+@kernel
+def _places(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    offsets = np.zeros(len(starts) + 1, np.int64)
+    for row in range(len(starts)):
+        offsets[row + 1] = offsets[row] + ends[row] - starts[row]
+    places = np.empty(offsets[-1], np.int64)
+    for row in range(len(starts)):
+        for step in range(ends[row] - starts[row]):
+            places[offsets[row] + step] = starts[row] + step
+    return places, offsets
