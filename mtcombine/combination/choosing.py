@@ -33,7 +33,7 @@ class Outputs(NamedTuple):
 
 def first_lines(segments: Segments) -> Outputs:
     """The line of the first system that has one. A tuned model's first system is its best."""
-    rows = np.arange(segments.count) * segments.system_count + segments.present.argmax(axis=1)
+    rows = segments.row_of(segments.present.argmax(axis=1))
     return Outputs(segments.rows.take(rows), [next(filter(None, lines)) for lines in segments.lines])
 
 
@@ -114,8 +114,7 @@ def _price_of_clash(space: SearchSpace, weights: Weights) -> np.ndarray:
 
     The better the line, the more a reader has to lose by a splice that breaks its grammar.
     """
-    segments = space.evidence.segments
-    rows = np.arange(segments.count) * segments.system_count + space.ranking[:, 0]
+    rows = space.evidence.segments.row_of(space.ranking[:, 0])
     words = space.evidence.ngrams.input_rows().take(rows)
     right = np.minimum(words.sums(space.confidences[words.values]) / words.lengths(), 0.9)
     return (right / (1 - right)) ** 2 * np.mean([abs(weights.get(name, 0)) for name in MISSED_NGRAMS])

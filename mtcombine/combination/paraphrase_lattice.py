@@ -27,7 +27,7 @@ def phrase_features(preset: Preset, systems: Sequence[str]) -> list[str]:
 
 def whole_line_lattices(evidence: Evidence, system: np.ndarray, feature_count: int) -> Lattices:
     """Lattices whose one path is the line of each segment's `system`. Their features are zero."""
-    rows = np.arange(len(system)) * evidence.segments.system_count + system
+    rows = evidence.segments.row_of(system)
     ones, features = np.ones(len(rows), np.int32), np.zeros((len(rows), feature_count), np.float32)
     return Lattices(ones, offsets_of(ones), ones - 1, ones, evidence.ngrams.input_rows().take(rows), features)
 
@@ -43,7 +43,7 @@ def build_paraphrase_lattices(
     if preset.unit == "segment":
         return whole_line_lattices(evidence, backbone, 0)
     segments, words = evidence.segments, evidence.ngrams.input_rows()
-    backbone_rows = np.arange(segments.count) * segments.system_count + backbone
+    backbone_rows = segments.row_of(backbone)
     # The backbone is aligned with itself too, which gives the options that change nothing.
     segment, system = np.nonzero(segments.present)
     pairs = np.column_stack([segment * segments.system_count + system, backbone_rows[segment]]).astype(

@@ -86,15 +86,15 @@ class Segments:
 
     def has_any(self, trait: Trait) -> bool:
         """Whether any word has any of the traits. Where none has, a check for them can be skipped."""
-        return bool(self._all_traits & trait.value)
+        return bool(np.count_nonzero(self.has(trait)))
 
     @cached_property
     def _having(self) -> dict[Trait, np.ndarray]:
         return {}
 
-    @cached_property
-    def _all_traits(self) -> int:
-        return int(np.bitwise_or.reduce(self.traits))
+    def row_of(self, system: np.ndarray) -> np.ndarray:
+        """The row of one system in each segment."""
+        return np.arange(self.count) * self.system_count + system
 
     def only(self, trait: Trait, lines: Ragged) -> Ragged:
         """The lines with only their words that have any of the traits."""

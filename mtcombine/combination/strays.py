@@ -26,8 +26,11 @@ class StrayFinder:
         self._letters = segments.described["letters"] * segments.has(Trait.WORD)
         self._is_stop = segments.has(Trait.SENTENCE_END | Trait.COLON)
         self._is_shared = (folded.counts[: folded.unigram_count] > 0).sum(axis=1) > 1
-        self._is_usual = trust.counts_reached(folded, trust.majority)[0] > 0
-        self._repeat_bounds = _bound_repeats(folded, segments.has(Trait.CONTENT), trust)
+        of_most, of_three = trust.counts_reached(
+            folded, trust.majority, np.minimum(trust.majority, 3), order=2
+        )
+        self._is_usual = of_most > 0
+        self._repeat_bounds = _bound_repeats(folded, segments.has(Trait.CONTENT), of_three)
 
         measures = self._measure(segments.rows, folded.inputs)
         lengths, shared = (values.reshape(trust.lines.shape) for values in measures)
@@ -76,12 +79,11 @@ class StrayFinder:
         return lines.sums(letters * (usual < _STRANGE * np.bincount(sentence, letters))[sentence])
 
 
-def _bound_repeats(folded: Ngrams, is_content: np.ndarray, trust: Trust) -> Bounds:
-    """Content words and word pairs no more often than three trusted lines, or most of them, have them.
+def _bound_repeats(folded: Ngrams, is_content: np.ndarray, usual: np.ndarray) -> Bounds:
+    """Content words and word pairs no more often than `usual`: the count of three trusted lines, or most.
 
     Each occurrence of an n-gram earns its confidence again, so an engine that loops would win otherwise.
     """
-    (usual,) = trust.counts_reached(folded, np.minimum(trust.majority, 3), order=2)
     words, pairs = folded.of_order(1), folded.of_order(2)
     usual[words] *= is_content[folded.words]
     is_doubled_word = folded.prefix[pairs] == folded.last_unigram(2)

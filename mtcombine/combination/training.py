@@ -170,7 +170,7 @@ def _tune_backbone(
         segments = batch.evidence.segments
         values = measure_backbones(segments, setting.model.lm)[segments.present]
         statistics = match_statistics(segments, _all_lines(segments))[segments.present.ravel()]
-        return Pool(offsets_of(segments.present.sum(axis=1)), values, statistics)
+        return Pool(offsets_of(segments.line_counts), values, statistics)
 
     features = backbone_features(setting.systems)
     prior = weight_vector(setting.model.backbone_weights, features)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcombine.runtime.kernels import kernel, leaf
+from mtcombine.runtime.kernels import inlined, int64, kernel, leaf
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -81,17 +81,25 @@ def _slot(slots: np.ndarray, distinct: np.ndarray, key: np.uint64) -> int:
     return slot
 
 
+@inlined
+def _enter(
+    slots: np.ndarray, distinct: np.ndarray, first: np.ndarray, count: int, key: np.uint64, index: int
+) -> int:
+    """The number of the key at `index`. A new key gets `count`."""
+    slot = _slot(slots, distinct, key)
+    if slots[slot] < 0:
+        slots[slot], distinct[count], first[count] = count, key, index
+    return slots[slot]
+
+
 @kernel
 def _number(
     slots: np.ndarray, distinct: np.ndarray, keys: np.ndarray, numbers: np.ndarray, first: np.ndarray
 ) -> int:
-    count = 0
+    count = int64(0)
     for index in range(len(keys)):
-        slot = _slot(slots, distinct, keys[index])
-        if slots[slot] < 0:
-            slots[slot], distinct[count], first[count] = count, keys[index], index
-            count += 1
-        numbers[index] = slots[slot]
+        numbers[index] = _enter(slots, distinct, first, count, keys[index], index)
+        count += numbers[index] == count
     return count
 
 
@@ -110,16 +118,13 @@ def _number_pairs(
     first: np.ndarray,
     first_number: int,
 ) -> int:
-    count = 0
+    count = int64(0)
     for index in range(len(left)):
         numbers[index] = -1
         if left[index] >= 0:
-            key = _pair_key(left[index], right[index])
-            slot = _slot(slots, distinct, key)
-            if slots[slot] < 0:
-                slots[slot], distinct[count], first[count] = count, key, index
-                count += 1
-            numbers[index] = first_number + slots[slot]
+            number = _enter(slots, distinct, first, count, _pair_key(left[index], right[index]), index)
+            numbers[index] = first_number + number
+            count += number == count
     return count
 
 
